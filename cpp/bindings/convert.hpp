@@ -3,12 +3,15 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <cstdint>
 #include <stdexcept>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "genetile/execution.hpp"
 #include "genetile/matrix.hpp"
+#include "genetile/sparse_matrix.hpp"
 
 namespace genetile::bindings {
 
@@ -24,6 +27,49 @@ inline MatrixView view_of(const DoubleArray& array) {
     }
     return {array.data(), static_cast<std::size_t>(array.shape(0)), static_cast<std::size_t>(array.shape(1)),
             array.strides(0) / size, array.strides(1) / size};
+}
+
+template <typename T>
+using Flat = py::array_t<T, py::array::c_style>;
+
+/// A float64 NumPy array or canonical SciPy CSC array, which is kept alive for its view. The values are never copied,
+/// and the indices only if they are not 32 bits wide.
+class AnyMatrix {
+public:
+    explicit AnyMatrix(const py::object& matrix) {
+        if (py::isinstance<DoubleArray>(matrix)) {
+            owners_ = matrix;
+            view_ = view_of(matrix.cast<DoubleArray>());
+            return;
+        }
+        if (!py::getattr(matrix, "format", py::none()).equal(py::str("csc"))) {
+            throw py::type_error("expected a float64 array, dense or CSC");
+        }
+        const auto values = matrix.attr("data").cast<Flat<double>>();
+        const auto genes =
+            matrix.attr("indices").cast<py::array_t<std::int32_t, py::array::c_style | py::array::forcecast>>();
+        const auto starts = matrix.attr("indptr").cast<Flat<std::int64_t>>();
+        const auto [n_genes, n_samples] = matrix.attr("shape").cast<std::pair<std::size_t, py::ssize_t>>();
+        if (starts.size() != n_samples + 1 || values.size() != genes.size() || starts.at(n_samples) > values.size()) {
+            throw std::invalid_argument("the arrays of the sparse matrix do not match in length");
+        }
+        owners_ = py::make_tuple(values, genes, starts);
+        view_ =
+            SparseMatrixView{values.data(), genes.data(), starts.data(), n_genes, static_cast<std::size_t>(n_samples)};
+    }
+
+    const AnyMatrixView& view() const { return view_; }
+
+private:
+    py::object owners_;
+    AnyMatrixView view_;
+};
+
+/// Returns `call(view)`, with a `MatrixView` or a `SparseMatrixView` of what `AnyMatrix` takes.
+template <typename Call>
+auto with_view(const py::object& matrix, const Call& call) {
+    const AnyMatrix held(matrix);
+    return std::visit(call, held.view());
 }
 
 /// Hands a vector's memory to NumPy.

@@ -2,7 +2,6 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
-#include <tuple>
 #include <variant>
 
 #include "convert.hpp"
@@ -11,23 +10,6 @@
 
 namespace genetile::bindings {
 namespace {
-
-template <typename T>
-using Flat = py::array_t<T, py::array::c_style>;
-
-/// The values, genes and sample offsets of a CSC matrix, and its number of genes.
-using SparseArrays = std::tuple<Flat<double>, Flat<std::int32_t>, Flat<std::int64_t>, std::size_t>;
-using AnyArrays = std::variant<SparseArrays, DoubleArray>;
-
-AnyMatrixView any_view_of(const AnyArrays& arrays) {
-    if (const auto* dense = std::get_if<DoubleArray>(&arrays)) return view_of(*dense);
-    const auto& [values, genes, starts, n_genes] = std::get<SparseArrays>(arrays);
-    if (starts.size() < 1 || values.size() != genes.size() || starts.at(starts.size() - 1) != values.size()) {
-        throw std::invalid_argument("the arrays of the sparse matrix do not match in length");
-    }
-    return SparseMatrixView{values.data(), genes.data(), starts.data(), n_genes,
-                            static_cast<std::size_t>(starts.size() - 1)};
-}
 
 template <typename Row, typename Base, typename Field>
 py::array_t<Field> column(const std::vector<Row>& rows, Field Base::* field) {
@@ -53,31 +35,34 @@ py::dict to_tables(const Centralization& fit) {
             "n_genes"_a = column(pairs, &PairFit::n_genes), "residual"_a = column(pairs, &PairFit::residual)));
 }
 
-py::dict run_centralize(const AnyArrays& arrays, const CentralizeOptions& options, unsigned n_threads,
+py::dict run_centralize(const py::object& values, const CentralizeOptions& options, unsigned n_threads,
                         const py::object& report) {
-    const AnyMatrixView view = any_view_of(arrays);
+    const AnyMatrix held(values);
+    const AnyMatrixView& view = held.view();
     return to_tables(without_gil(n_threads, report,
                                  [&](const Execution& execution) { return centralize(view, options, execution); }));
 }
 
-py::dict run_place_samples(const AnyArrays& fresh, const AnyArrays& fitted, const std::vector<double>& factors,
+py::dict run_place_samples(const py::object& fresh, const py::object& fitted, const std::vector<double>& factors,
                            const CentralizeOptions& options, unsigned n_threads, const py::object& report) {
-    const AnyMatrixView fresh_view = any_view_of(fresh);
-    const AnyMatrixView fitted_view = any_view_of(fitted);
+    const AnyMatrix held_fresh(fresh);
+    const AnyMatrix held_fitted(fitted);
     return to_tables(without_gil(n_threads, report, [&](const Execution& execution) {
-        return place_samples(fresh_view, fitted_view, factors, options, execution);
+        return place_samples(held_fresh.view(), held_fitted.view(), factors, options, execution);
     }));
 }
 
-py::array run_normalize(const AnyArrays& arrays, const std::vector<double>& factors, Scale scale, unsigned n_threads,
+py::array run_normalize(const py::object& values, const std::vector<double>& factors, Scale scale, unsigned n_threads,
                         const py::object& report) {
-    const AnyMatrixView view = any_view_of(arrays);
+    const AnyMatrix held(values);
+    const AnyMatrixView& view = held.view();
     py::array out;
     if (const auto* dense = std::get_if<MatrixView>(&view)) {
         const std::vector<std::size_t> shape{dense->n_genes, dense->n_samples};
         out = dense->gene_stride == 1 ? py::array(py::array_t<double, py::array::f_style>(shape)) : Flat<double>(shape);
     } else {
-        out = Flat<double>(std::get<0>(std::get<SparseArrays>(arrays)).size());
+        const auto& sparse = std::get<SparseMatrixView>(view);
+        out = Flat<double>(sparse.sample_starts[sparse.n_samples]);
     }
     auto* const target = static_cast<double*>(out.mutable_data());
     without_gil(n_threads, report, [&](const Execution& execution) {

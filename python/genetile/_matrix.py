@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 from numbers import Real
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
 
 from ._declared_scale import scale_of_anndata, scale_of_frame
 from ._resources import usable_memory
+
+Values: TypeAlias = Any
+"""An aligned float64 ndarray of any strides, or a canonical float64 CSC array. The core takes either."""
 
 _REAL_KINDS = "biuf"
 _CELLS_PER_SCAN = 2**22
@@ -22,7 +25,7 @@ _CELLS_PER_SCAN = 2**22
 class Matrix:
     """Not empty, and finite but for NaN. `values` may be the caller's memory, so it is never written to."""
 
-    values: Any  # an aligned float64 ndarray of any strides, or a canonical float64 CSC array if sparse was kept
+    values: Values
     genes: pd.Index
     samples: pd.Index
     labelled: bool

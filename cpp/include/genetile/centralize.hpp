@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <variant>
 #include <vector>
 
 #include "genetile/execution.hpp"
@@ -89,9 +88,6 @@ struct Centralization {
     /// How much each gene was trusted, from 0 to 1, apart from its counting noise.
     std::vector<double> gene_weights;
 };
-
-/// Either kind of matrix.
-using AnyMatrixView = std::variant<MatrixView, SparseMatrixView>;
 
 /// Puts the samples (columns) on one scale. The factors have geometric mean 1, and do not depend on the order of the
 /// genes or samples. Throws `UnlinkedSamples`, or `std::invalid_argument` for other faults of the input.

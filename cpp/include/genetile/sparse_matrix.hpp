@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <variant>
+
+#include "genetile/matrix.hpp"
 
 namespace genetile {
 
@@ -13,5 +16,8 @@ struct SparseMatrixView {
     std::size_t n_genes = 0;
     std::size_t n_samples = 0;
 };
+
+/// Either kind of matrix.
+using AnyMatrixView = std::variant<MatrixView, SparseMatrixView>;
 
 }  // namespace genetile

@@ -2,9 +2,9 @@ import enum
 
 import numpy as np
 
+from .._matrix import Values
 from .._progress import Report
 
-_Arrays = np.ndarray | tuple[np.ndarray, np.ndarray, np.ndarray, int]
 _Tables = dict[str, dict[str, np.ndarray]]
 
 all_partners: int
@@ -36,13 +36,13 @@ class Options:
     partners: int | None
     control_genes: list[int]
 
-def centralize(matrix: _Arrays, options: Options, n_threads: int, report: Report | None, /) -> _Tables: ...
+def centralize(matrix: Values, options: Options, n_threads: int, report: Report | None, /) -> _Tables: ...
 def place_samples(
-    fresh: _Arrays, fitted: _Arrays, factors: np.ndarray, options: Options, n_threads: int, report: Report | None, /
+    fresh: Values, fitted: Values, factors: np.ndarray, options: Options, n_threads: int, report: Report | None, /
 ) -> _Tables: ...
 def value_range(values: np.ndarray, n_threads: int, /) -> tuple[float, float]: ...
 def normalize(
-    matrix: _Arrays, factors: np.ndarray, scale: Scale, n_threads: int, report: Report | None, /
+    matrix: Values, factors: np.ndarray, scale: Scale, n_threads: int, report: Report | None, /
 ) -> np.ndarray: ...
 def solve_factors(
     n_samples: int,

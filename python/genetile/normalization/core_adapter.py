@@ -16,14 +16,6 @@ from .scale import LOG2_OF_BASE
 Tables = dict[str, dict[str, np.ndarray]]
 
 
-def core_arrays(values: Any) -> Any:
-    if not is_sparse(values):
-        return values
-    stored = slice(values.nnz)
-    genes = np.ascontiguousarray(values.indices[stored], dtype=np.int32)
-    return np.ascontiguousarray(values.data[stored]), genes, values.indptr.astype(np.int64), values.shape[0]
-
-
 def core_options(
     options: dict[str, Any], scale: str, log1p_of: str | None, control_rows: np.ndarray | None
 ) -> core.Options:
@@ -63,7 +55,7 @@ def apply_factors(
 
 def _divided(matrix: Matrix, factors: np.ndarray, scale: str, n_threads: int, report: Report | None) -> Matrix:
     values = as_matrix(matrix).values if scale in LOG2_OF_BASE and is_sparse(matrix.values) else matrix.values
-    divided = core.normalize(core_arrays(values), factors, core.Scale[scale], n_threads, report)
+    divided = core.normalize(values, factors, core.Scale[scale], n_threads, report)
     if is_sparse(values):
         divided = type(values)((divided, values.indices[: values.nnz].copy(), values.indptr.copy()), shape=values.shape)
     return replace(matrix, values=divided)

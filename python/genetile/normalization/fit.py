@@ -12,7 +12,7 @@ from .._matrix import to_float_matrix
 from .._options import one_of, real_number, resolve_threads, whole_number
 from .._progress import Progress, reporting
 from ..results import Centralization
-from .core_adapter import apply_factors, core_arrays, core_options, label_tables, to_estimate_from, unit_tables
+from .core_adapter import apply_factors, core_options, label_tables, to_estimate_from, unit_tables
 from .notes import LOG1P_NOTE, fit_notes, identical_sample_notes, why_unlinked
 from .preprocessing import scale_before_log1p, why_scaled_counts, why_standardized
 from .scale import resolve_scale
@@ -93,7 +93,7 @@ def centralize(
         else:
             given = to_estimate_from(matrix, scale, log1p_of)
             try:
-                tables = core.centralize(core_arrays(given.values), translated, threads, report)
+                tables = core.centralize(given.values, translated, threads, report)
             except core.UnlinkedSamples as error:
                 raise ValueError(why_unlinked(error.args[1], given, log1p_of or scale, options)) from None
         factors = tables["samples"]["factor"]

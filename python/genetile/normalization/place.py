@@ -12,7 +12,7 @@ from .._matrix import Matrix, as_matrix, is_sparse
 from .._options import resolve_threads
 from .._progress import Progress, Report, reporting
 from ..results import Centralization
-from .core_adapter import Tables, apply_factors, core_arrays, core_options, label_tables, to_estimate_from, unit_tables
+from .core_adapter import Tables, apply_factors, core_options, label_tables, to_estimate_from, unit_tables
 from .notes import poor_fit_notes
 from .preprocessing import has_negative
 from .scale import refuse_other_scale
@@ -64,7 +64,7 @@ def _estimate(
     fitted = to_estimate_from(fitted, fit.scale, fit.log1p_of)
     original = apply_factors(fitted, 1 / factors, fit.log1p_of or fit.scale, None, threads, report)
     new = to_estimate_from(matrix, fit.scale, fit.log1p_of).values
-    arrays = core_arrays(_rows(new, new_rows)), core_arrays(_rows(original, fitted_rows))
+    arrays = _rows(new, new_rows), _rows(original, fitted_rows)
     try:
         return core.place_samples(*arrays, factors, options, threads, report)
     except core.UnlinkedSamples as error:
