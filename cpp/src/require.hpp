@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "genetile/invalid_option.hpp"
 #include "genetile/matrix.hpp"
 #include "genetile/tile.hpp"
 
@@ -11,6 +12,10 @@ namespace genetile {
 /// Rejects a caller's mistake.
 inline void require(bool condition, const char* message) {
     if (!condition) throw std::invalid_argument(message);
+}
+
+inline void require_option(bool condition, const char* option, const char* problem) {
+    if (!condition) throw InvalidOption(option, problem);
 }
 
 inline void require_not_empty(const MatrixView& matrix) {

@@ -5,26 +5,27 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 
 from ._resources import cpu_quota
+from ._spelling import spell
 
 
 def whole_number(name: str, value: object, *, least: int = 0, most: int = 2**32 - 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
+        raise TypeError(f"{spell(name)} must be a whole number, not {value!r}")
     if not least <= int(value) <= most:
-        raise ValueError(f"{name} must be between {least} and {most}, not {value}")
+        raise ValueError(f"{spell(name)} must be between {least} and {most}, not {value}")
     return int(value)
 
 
 def real_number(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
+        raise TypeError(f"{spell(name)} must be a number, not {value!r}")
     return float(value)
 
 
 def one_of(name: str, value: object, choices: Iterable[str]) -> str:
     allowed = list(choices)
     if not isinstance(value, str) or value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
+        raise ValueError(f"{spell(name)} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
     return value
 
 

@@ -99,7 +99,7 @@ def test_options_reach_their_steps():
         ({"method": None, "normalize": False}, "nothing to do"),
         ({"method": None, "gene_sets": GENE_SETS}, "only normalized"),
         ({"enrich": {"correction": "bh"}}, "without gene_sets"),
-        ({"gene_sets": GENE_SETS, "gene_ids": "symbol"}, "gene annotations"),
+        ({"gene_sets": GENE_SETS, "gene_ids": "symbol"}, "nor a gene annotation"),
     ],
 )
 def test_options_that_do_not_fit_are_named(options, message):

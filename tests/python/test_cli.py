@@ -104,6 +104,9 @@ def test_flags_and_keywords_correspond():
         ("run X.tsv -o out --max-overlap 7", 1, "--max-overlap must"),
         ("run X.tsv -o out --sheet a", 1, "--sheet NAME is for workbooks"),
         ("run X.tsv -o out --correction bonferroni", 1, "--correction has no effect without --gene-sets"),
+        ("run X.tsv -o out --set-significance 0.1", 1, "--set-significance has no effect"),
+        ("run X.tsv -o out --full-likelihood", 1, "--full-likelihood applies"),
+        ("run X.tsv -o out --gene-ids min_genes", 1, "--gene-ids min_genes is neither"),
         ("run X.tsv -o out --control-genes min_genes", 1, "'min_genes'"),
         ("run X.tsv -o out --around @absent.txt", 2, "absent.txt"),
         ("run X.tsv -o out --value-columns s1", 1, "only one sample"),
@@ -126,6 +129,25 @@ def test_a_toy_table_is_pointed_to_the_search_without_normalization():
     assert "pass --no-normalize." in genetile("run toy.tsv -o out --no-report --seed 0")
     assert "mirror image" not in genetile("run toy.tsv -o out --no-report --seed 0 --no-normalize")
     assert gt.load("out").biclusters[0].genes.size == 5
+
+
+def test_a_file_or_gene_that_is_named_like_an_option_keeps_its_name():
+    Path("min_genes").write_text("")
+    assert genetile("run min_genes -o out", 1).startswith("Error: min_genes: ")
+    X = gt.read("X.tsv")
+    gt.write(X.set_axis([f"n_threads={k}" for k in range(len(X))]), "named.tsv")
+    output = genetile("run named.tsv -o out --no-report")
+    assert "'n_threads=0'" in output and "--threads" not in output
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"min_genes": 2}, "^min_genes must be at least 3$"), ({"alpha": 1}, "^alpha is not an option of method='bic")],
+)
+def test_python_names_keywords_even_after_a_command_has_failed(options, message):
+    genetile("run X.tsv -o out --min-genes 2", 1)
+    with pytest.raises((ValueError, TypeError), match=message):
+        gt.analyze(intensities(), **options)
 
 
 def test_a_sample_of_zeros_is_named_with_the_ways_around_it():

@@ -22,15 +22,18 @@ std::vector<Index> sorted_set(std::vector<Index> positions) {
 
 BiclusterOptions validated(const MatrixView& matrix, BiclusterOptions options) {
     require_searchable(matrix);
-    require(options.min_genes.value_or(smallest_side) >= smallest_side, "min_genes must be at least 3");
-    require(options.min_samples.value_or(smallest_side) >= smallest_side, "min_samples must be at least 3");
-    require(options.min_genes.value_or(0) <= matrix.n_genes, "min_genes must be at most the number of genes");
-    require(options.min_samples.value_or(0) <= matrix.n_samples, "min_samples must be at most the number of samples");
-    require(options.significance > 0 && options.significance <= 1, "significance must be above 0 and at most 1");
-    require(options.max_overlap >= 0 && options.max_overlap <= 1, "max_overlap must be between 0 and 1");
-    require(options.max_biclusters > 0, "max_biclusters must be at least 1");
+    require_option(options.min_genes.value_or(smallest_side) >= smallest_side, "min_genes", "must be at least 3");
+    require_option(options.min_samples.value_or(smallest_side) >= smallest_side, "min_samples", "must be at least 3");
+    require_option(options.min_genes.value_or(0) <= matrix.n_genes, "min_genes", "must be at most the number of genes");
+    require_option(options.min_samples.value_or(0) <= matrix.n_samples, "min_samples",
+                   "must be at most the number of samples");
+    require_option(options.significance > 0 && options.significance <= 1, "significance",
+                   "must be above 0 and at most 1");
+    require_option(options.max_overlap >= 0 && options.max_overlap <= 1, "max_overlap", "must be between 0 and 1");
+    require_option(options.max_biclusters > 0, "max_biclusters", "must be at least 1");
     options.around = sorted_set(std::move(options.around));
-    require(options.around.empty() || options.around.back() < matrix.n_genes, "around must name genes of the matrix");
+    require_option(options.around.empty() || options.around.back() < matrix.n_genes, "around",
+                   "must name genes of the matrix");
     return options;
 }
 

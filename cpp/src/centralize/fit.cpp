@@ -12,11 +12,11 @@ namespace genetile::centralization {
 
 void validate(const CentralizeOptions& options) {
     require(options.lower_bound < options.upper_bound, "the lower bound must be below the upper one");
-    require(options.trim >= 0 && options.trim < 0.5, "trim must be at least 0 and below 0.5");
-    require(options.min_shared_genes.value_or(1) >= 1, "min_shared_genes must be at least 1");
-    require(options.partners.value_or(2) >= 2, "partners must be at least 2");
-    require(!options.full_likelihood || options.estimator != Estimator::mode,
-            "full_likelihood applies to the paper's estimators, not to the mode");
+    require_option(options.trim >= 0 && options.trim < 0.5, "trim", "must be at least 0 and below 0.5");
+    require_option(options.min_shared_genes.value_or(1) >= 1, "min_shared_genes", "must be at least 1");
+    require_option(options.partners.value_or(2) >= 2, "partners", "must be at least 2");
+    require_option(!options.full_likelihood || options.estimator != Estimator::mode, "full_likelihood",
+                   "applies to the paper's estimators, not to the mode");
 }
 
 Fit fit_graph(const Columns& columns, const Graph& graph, const CentralizeOptions& options,

@@ -136,7 +136,7 @@ Replication test_one(const Cohort& cohort, const Signature& signature, const Rep
 std::vector<Replication> test_replication(const MatrixView& matrix, const Signatures& signatures,
                                           const ReplicationOptions& options, const Execution& execution) {
     require_not_empty(matrix);
-    require(options.n_draws >= 2, "n_draws must be at least 2");
+    require_option(options.n_draws >= 2, "n_draws", "must be at least 2");
     for (const Signature& signature : signatures.each) require_fits(signature, matrix);
     std::vector<Replication> results(signatures.each.size());
     if (matrix.n_samples < least_replication_samples || results.empty()) return results;

@@ -20,7 +20,7 @@ std::optional<SimilarTile> msb(const MatrixView& similarities, const MsbOptions&
     require_not_empty(similarities);
     const std::size_t n_lines = similarities.n_genes + similarities.n_samples;
     require(n_lines <= UINT32_MAX, "the matrix has over 2^32 - 1 genes and samples");
-    require(options.gamma >= 0 && std::isfinite(options.gamma), "gamma must be finite and not negative");
+    require_option(options.gamma >= 0 && std::isfinite(options.gamma), "gamma", "must be finite and not negative");
 
     const auto cell = [&](Index gene, Index sample) {
         const double value = similarities(gene, sample);

@@ -20,12 +20,12 @@ constexpr std::size_t units_per_round = 64;
 MsbeOptions validated(const MsbeOptions& options) {
     require(options.model != Model::shift_scale, "msbe takes the constant or the additive model");
     validate(options.similarity);
-    require(options.gamma >= 0 && with_tolerance(options.gamma) <= 1 + options.similarity.beta,
-            "gamma must be from 0 to 1 + beta, the most that a cell can score");
-    require(options.gamma_e.value_or(0) >= 0 && std::isfinite(options.gamma_e.value_or(0)),
-            "gamma_e must be finite and not negative");
-    require(options.max_overlap >= 0 && options.max_overlap <= 1, "max_overlap must be from 0 to 1");
-    require(options.max_biclusters > 0, "max_biclusters must be at least 1");
+    require_option(options.gamma >= 0 && with_tolerance(options.gamma) <= 1 + options.similarity.beta, "gamma",
+                   "must be from 0 to 1 + beta, the most that a cell can score");
+    require_option(options.gamma_e.value_or(0) >= 0 && std::isfinite(options.gamma_e.value_or(0)), "gamma_e",
+                   "must be finite and not negative");
+    require_option(options.max_overlap >= 0 && options.max_overlap <= 1, "max_overlap", "must be from 0 to 1");
+    require_option(options.max_biclusters > 0, "max_biclusters", "must be at least 1");
     return options;
 }
 

@@ -54,8 +54,8 @@ Similarity::Similarity(const ScaledMatrix& scaled, const Reference& reference, c
       sign_(sign_of(options.direction)) {}
 
 void validate(const SimilarityOptions& options) {
-    require(options.alpha >= 1e-9 && options.alpha <= 1e9, "alpha must be positive, from 1e-9 to 1e9");
-    require(options.beta >= 0 && options.beta <= 1e9, "beta must be from 0 to 1e9");
+    require_option(options.alpha >= 1e-9 && options.alpha <= 1e9, "alpha", "must be positive, from 1e-9 to 1e9");
+    require_option(options.beta >= 0 && options.beta <= 1e9, "beta", "must be from 0 to 1e9");
 }
 
 }  // namespace genetile

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from .._core.transform import adjust
 from .._labels import list_some
 from .._options import resolve_threads
+from .._spelling import spell
 from ..interpretation.annotations import informative
 from ..interpretation.traits import is_batch, is_categorical
 
@@ -40,7 +40,7 @@ def read_covariates(annotations: pd.DataFrame | None, wanted: str | Iterable[str
     if wanted is None or (isinstance(wanted, list | tuple) and not wanted):
         return None
     if annotations is None:
-        raise ValueError("adjust must name columns of a sample sheet, and no sheet was given")
+        raise ValueError(f"{spell('adjust')} must name columns of a sample sheet, and no sheet was given")
     annotations = annotations.rename(columns=str)
     if isinstance(wanted, str):
         wanted = [wanted] if wanted in annotations else [name.strip() for name in wanted.split(",")]
@@ -64,7 +64,7 @@ def read_covariates(annotations: pd.DataFrame | None, wanted: str | Iterable[str
     return Covariates(names, factors, numbers)
 
 
-def _checked(name: str, given: "pd.Series[Any]") -> "pd.Series[float] | None":
+def _checked(name: str, given: pd.Series) -> "pd.Series[float] | None":
     """Return the column as groups or as numbers, or None if it is the same for all samples."""
     names_batches = is_batch(name) and 2 * given.nunique() <= len(given)  # unlike a run order
     column = informative((given.astype("category") if names_batches else given).to_frame())[0].get(name)

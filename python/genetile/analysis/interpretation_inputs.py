@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,13 @@ import pandas as pd
 
 from .. import io
 from .._labels import list_some
+from .._spelling import spell
+from .._types import Edges, FilePath, GeneIds, GeneSetsLike, SampleTable, SurvivalColumns
 from ..interpretation import GeneSets, read_edges, read_gene_ids
 from ..interpretation.annotations import join_annotations
-from ..interpretation.edges import Edges
 from ..interpretation.enrichment import EnrichmentOptions
 from ..interpretation.gene_names import aligned_ids
 from ..interpretation.gene_sets import as_gene_sets
-from ..interpretation.outcomes import SurvivalColumns
 from ..results import Analysis
 from .source import is_path
 
@@ -27,7 +28,7 @@ class InterpretationInputs:
     annotations: pd.DataFrame | None
     """A row for each sample, with the columns that the analysis had under other names."""
     survival: SurvivalColumns | None
-    gene_ids: "pd.Series[Any] | None"
+    gene_ids: pd.Series | None
     gene_sets: GeneSets | None
     aspect: str
     enrich: EnrichmentOptions
@@ -42,17 +43,17 @@ def read_inputs(
     genes: pd.Index,
     samples: pd.Index,
     *,
-    annotations: Any,
+    annotations: FilePath | SampleTable | None,
     survival: SurvivalColumns | None,
-    gene_sets: Any,
-    network: Any,
-    gene_ids: Any,
+    gene_sets: GeneSetsLike | None,
+    network: Edges | None,
+    gene_ids: FilePath | GeneIds | None,
     enrich: Mapping[str, Any] | None,
 ) -> InterpretationInputs:
     """Take the options of `analyze` for a matrix with these genes and samples."""
     options = dict(enrich or {})
     if options and gene_sets is None:
-        raise ValueError(f"{next(iter(options))} has no effect without gene_sets")
+        raise ValueError(f"{spell('enrichment.' + next(iter(options)))} has no effect without {spell('gene_sets')}")
     ontology, aspect = options.pop("ontology", None), options.pop("aspect", "all")
     if unknown := options.keys() - {field.name for field in fields(EnrichmentOptions)}:
         raise TypeError(f"{min(unknown)} is not an option of enrich")
@@ -63,7 +64,7 @@ def read_inputs(
     notes: list[str] = []
     if annotations is not None:
         annotations, notes = _annotations(files.get("annotations", annotations), samples, analysis.sample_annotations)
-    if "gene_ids" in files:
+    if isinstance(gene_ids, str | PathLike):
         gene_ids = read_gene_ids(files["gene_ids"], genes)
         notes += gene_ids.attrs["notes"]
     if gene_sets is not None:
@@ -93,10 +94,10 @@ def _annotations(given: Any, samples: pd.Index, earlier: pd.DataFrame | None) ->
     return joined, notes
 
 
-def _column_or_path(annotations: pd.DataFrame | None, name: str) -> "pd.Series[Any] | Path":
+def _column_or_path(annotations: pd.DataFrame | None, name: str) -> pd.Series | Path:
     if annotations is not None and name in annotations.columns:
         return annotations[name]
     if Path(name).expanduser().is_file():
         return Path(name)
     choices = "it has none" if annotations is None else f"it has {list_some(annotations.columns, 20)}"
-    raise ValueError(f"gene_ids={name!r} is neither a file nor one of the matrix's gene annotations: {choices}")
+    raise ValueError(f"{spell('gene_ids', name)} is neither a file nor a gene annotation of the matrix: {choices}")

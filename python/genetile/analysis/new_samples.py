@@ -66,7 +66,9 @@ def on_fitted_scale(
     # The scale has been settled, so `place` need not judge it again.
     settled = replace(fit, labelled=True, options=fit.options | {"scale": fit.scale})
     placed = settled.place(new, n_threads=n_threads, progress=progress)
-    return NewLogs(to_log2_as_recorded(placed.normalized, steps, n_threads), placed.factors, fit.scale, placed.notes)
+    return NewLogs(
+        to_log2_as_recorded(placed.normalized, steps, n_threads), placed.samples["factor"], fit.scale, placed.notes
+    )
 
 
 def on_own_scale(
@@ -84,4 +86,4 @@ def on_own_scale(
     fit = centralize(new, scale=scale, n_threads=n_threads, progress=progress)
     logs, _ = to_log2(fit.normalized, fit.scale, n_threads)
     tie_as_in(new, logs, n_threads)
-    return NewLogs(logs, fit.factors, fit.scale, fit.notes)
+    return NewLogs(logs, fit.samples["factor"], fit.scale, fit.notes)

@@ -12,6 +12,8 @@ from .._core.search import smallest_side
 from .._matrix import is_anndata, require_room
 from .._options import one_of, whole_number
 from .._progress import Progress
+from .._spelling import spell
+from .._types import AnnotatedMatrix, Edges, FilePath, GeneIds, GeneSetsLike, MatrixLike, SampleTable, SurvivalColumns
 from ..biclustering.limits import require_searchable
 from ..biclustering.msbe import msbe
 from ..biclustering.search import bicluster
@@ -32,23 +34,23 @@ _TIES_NOTE = " Each gene's least, greatest and commonest value was kept tied whe
 _FEW_GENES = 50
 _FEW_GENES_NOTE = (
     "With so few genes, one bicluster can sway the factors, and the other genes then appear as its mirror image. "
-    "If the samples are on one scale already, pass normalize=False."
+    "If the samples are on one scale already, pass {}."
 )
 
 
 def analyze(
-    X: Any,
+    X: MatrixLike | AnnotatedMatrix,
     *,
     scale: str = "auto",
     normalize: bool | Mapping[str, Any] = True,
     method: str | None = "bicluster",
-    annotations: Any = None,
+    annotations: FilePath | SampleTable | None = None,
     adjust: str | Sequence[str] | None = None,
     stability: int = 0,
-    survival: str | Sequence[str] | None = None,
-    gene_sets: Any = None,
-    network: Any = None,
-    gene_ids: Any = None,
+    survival: SurvivalColumns | None = None,
+    gene_sets: GeneSetsLike | None = None,
+    network: Edges | None = None,
+    gene_ids: FilePath | GeneIds | None = None,
     enrich: Mapping[str, Any] | None = None,
     seed: int | None = None,
     n_threads: int | None = None,
@@ -92,7 +94,7 @@ def analyze(
     _check_steps(normalize, method, search)
     stability = whole_number("stability", stability)
     if method is None and (adjust is not None or stability):
-        raise ValueError(f"{'stability' if stability else 'adjust'} has no effect without a search")
+        raise ValueError(f"{spell('stability' if stability else 'adjust')} has no effect without a search")
     may_choose = is_anndata(X) and scale == "auto" and normalize is not False
     X, choice = without_scaling(X) if may_choose else (X, ())
     matrix, analysis = take_in(X)
@@ -126,7 +128,7 @@ def analyze(
         centralization = centralize(matrix, **options, **running)
         taken, values = centralization.scale, centralization.normalized
         swayed = method is not None and len(matrix.genes) < _FEW_GENES and options.get("control_genes") is None
-        notes = (*analysis.notes, *([_FEW_GENES_NOTE] if swayed else []))
+        notes = (*analysis.notes, *([_FEW_GENES_NOTE.format(spell("normalize", False))] if swayed else []))
         analysis = replace(analysis, centralization=centralization, notes=notes)
     steps: dict[str, Any] = {"scale": taken, "normalize": normalize is not False, "method": method}
 
@@ -188,10 +190,10 @@ def _check_steps(normalize: object, method: str | None, search: Mapping[str, Any
     taken = () if method is None else _keywords(_SEARCHES[one_of("method", method, _SEARCHES)])
     for name in search:
         if name not in taken:
-            homes = [f"method={other!r}" for other, function in _SEARCHES.items() if name in _keywords(function)]
+            homes = [spell("method", other) for other, function in _SEARCHES.items() if name in _keywords(function)]
             homes += [f"normalize={{{name!r}: ...}}"] if name in _keywords(centralize) else []
             hint = f"; it goes with {homes[0]}" if homes else ""
-            raise TypeError(f"{name} is not an option of method={method!r}{hint}")
+            raise TypeError(f"{spell(name)} is not an option of {spell('method', method)}{hint}")
 
 
 def _keywords(function: Callable[..., Any]) -> list[str]:

@@ -12,6 +12,8 @@ from .._labels import list_some
 from .._matrix import Matrix, as_matrix, require_room
 from .._options import one_of, resolve_threads
 from .._progress import Progress
+from .._spelling import spell
+from .._types import AnnotatedMatrix, FilePath, GeneIds, MatrixLike, SampleTable
 from ..interpretation.replication import replication_table
 from ..normalization.scale import SCALES
 from ..results import Analysis, Biclusters, Prediction
@@ -43,13 +45,13 @@ def require_predictable(analysis: Analysis) -> tuple[Biclusters, pd.DataFrame, M
 
 def predict(
     analysis: Analysis,
-    X: Any,
+    X: MatrixLike | AnnotatedMatrix,
     *,
     scale: str,
     normalize: bool,
     platform: str,
-    annotations: Any,
-    gene_ids: Any,
+    annotations: FilePath | SampleTable | None,
+    gene_ids: FilePath | GeneIds | None,
     n_threads: int | None,
     progress: Progress,
 ) -> Prediction:
@@ -99,7 +101,9 @@ def predict(
     )
 
 
-def _with_annotations(X: Any, annotations: Any, gene_ids: Any) -> tuple[Matrix, Analysis]:
+def _with_annotations(
+    X: MatrixLike | AnnotatedMatrix, annotations: FilePath | SampleTable | None, gene_ids: FilePath | GeneIds | None
+) -> tuple[Matrix, Analysis]:
     if isinstance(X, pd.Series):
         X = X.to_frame()
     elif isinstance(X, np.ndarray) and X.ndim == 1:
@@ -128,7 +132,8 @@ def _require_other_genes(found: Biclusters, rows: np.ndarray, options: Mapping[s
         if 2 * n_own > len(rows) and 2 * len(item.genes) <= len(found.genes):
             raise ValueError(
                 f"{n_own} of the {len(rows)} shared genes belong to bicluster {item.rank}, so a high score cannot be "
-                "told from a bright sample; give more genes, or normalize=False for samples on the fitted scale"
+                f"told from a bright sample; give more genes, or {spell('normalize', False)} for samples on "
+                "the fitted scale"
             )
 
 
@@ -146,7 +151,7 @@ def _to_logs(
     steps, fit = analysis.options["analyze"], analysis.centralization
     other_scale = reason = why_another_scale(new, scale, fitted, steps, fit)
     if reason and platform == "same":
-        raise ValueError(f"platform must not be 'same', since {reason}")
+        raise ValueError(f"{spell('platform')} must not be 'same', since {reason}")
     if steps.get("adjust"):
         reason = f"the analysis was adjusted for {list_some(steps['adjust'])}"
     elif platform == "other":

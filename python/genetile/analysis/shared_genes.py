@@ -9,11 +9,12 @@ import pandas as pd
 
 from .._labels import list_some, make_unique
 from .._matrix import Matrix, is_sparse
+from .._spelling import spell
 from ..interpretation.ids import plain_id
 
 
 def shared_genes(
-    fitted: pd.DataFrame, fitted_names: "pd.Series[Any] | None", new: Matrix, new_names: "pd.Series[Any] | None"
+    fitted: pd.DataFrame, fitted_names: pd.Series | None, new: Matrix, new_names: pd.Series | None
 ) -> tuple[Matrix, np.ndarray]:
     """Return the new values of the genes in both, under their fitted ids, and the rows of those in `fitted`.
 
@@ -33,7 +34,8 @@ def shared_genes(
     if not rows.size:
         raise ValueError(
             f"the new samples have none of the fitted genes: their rows are named like {list_some(new.genes, 3)}, and "
-            f"the fitted ones like {list_some(fitted.index, 3)}. Genes belong in the rows; gene_ids translates ids"
+            f"the fitted ones like {list_some(fitted.index, 3)}. Genes belong in the rows; "
+            f"{spell('gene_ids')} translates ids"
         )
     rows = _one_for_each_source(rows, sources, fitted)
     values = new.values[sources[rows]]

@@ -4,16 +4,17 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from .._matrix import Matrix, is_sparse
+from .._types import FilePath
 
 _BYTES_AT_ONCE = 2**22
 
 
-def is_path(given: object) -> bool:
+def is_path(given: object) -> TypeGuard[FilePath]:
     return isinstance(given, str | os.PathLike)
 
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from .._core.msbe import max_cells
 from .._matrix import Matrix, as_matrix
+from .._types import MatrixLike
 
 # The count that tells the core to take, or keep, all there are.
 NO_LIMIT = 2**32 - 1
@@ -16,7 +16,7 @@ def require_searchable(shape: Sequence[int]) -> None:
         raise ValueError(f"the matrix has {n_cells:,} cells, over the limit of {max_cells:,}; keep fewer genes")
 
 
-def as_searchable(X: Any) -> Matrix:
+def as_searchable(X: MatrixLike) -> Matrix:
     """`as_matrix`, but refusing by shape first, before a sparse or narrow-typed matrix is expanded to float64."""
     require_searchable(getattr(X, "shape", ()))
     return as_matrix(X)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from numbers import Integral
+from types import UnionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from .._core import msbe as core
 from .._options import one_of
 from ..results import Bicluster, Biclusters
 
+BiclusterList = Bicluster | Iterable[Bicluster] | Iterable[tuple[Iterable[Hashable], Iterable[Hashable]]]
 
-def match_score(first: Any, second: Any, *, kind: str = "genes_and_samples") -> float:
+
+def match_score(first: BiclusterList, second: BiclusterList, *, kind: str = "genes_and_samples") -> float:
     """Return the mean, over the biclusters in `first`, of the best match in `second`: from 0 to 1.
 
     ``match_score(truth, found)`` is recovery, and ``match_score(found, truth)`` is relevance. If either is empty the
@@ -88,7 +91,7 @@ def _have_like_labels(a: _Members, b: _Members) -> bool:
     return _are_all(a.labels, Integral) == _are_all(b.labels, Integral)
 
 
-def _are_all(lists: list[list[Any]], kind: Any) -> bool:
+def _are_all(lists: list[list[Any]], kind: type | UnionType) -> bool:
     return all(issubclass(found, kind) for members in lists for found in set(map(type, members)))
 
 

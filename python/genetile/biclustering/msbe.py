@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Number
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,8 @@ from .._labels import make_unique, positions_of
 from .._matrix import as_matrix
 from .._options import one_of, real_number, whole_number
 from .._progress import Progress, Report
+from .._spelling import spell
+from .._types import Executor, FilePath, MatrixLike
 from ..execution.driver import run_job, seed_for
 from ..results import Bicluster, Biclusters
 from .assemble import Unlabelled, assemble, label
@@ -23,14 +24,14 @@ References = int | Iterable[Hashable] | str | None
 
 
 def similarity(
-    X: Any,
+    X: MatrixLike,
     gene: Hashable,
     sample: Hashable | None = None,
     *,
     alpha: float = 0.4,
     beta: float = 0.5,
     direction: str = "both",
-) -> Any:
+) -> pd.DataFrame | np.ndarray:
     """Return how close each cell of `X` (genes x samples) is to the reference `gene`: Equation 1 of Liu and Wang.
 
     With a reference `sample`, each gene is first shifted to meet the reference gene there, as in the additive model.
@@ -45,7 +46,7 @@ def similarity(
     return pd.DataFrame(cells, index=matrix.genes, columns=matrix.samples, copy=False) if matrix.labelled else cells
 
 
-def msb(S: Any, gamma: float | None = None) -> Bicluster | None:
+def msb(S: MatrixLike, gamma: float | None = None) -> Bicluster | None:
     """Return the maximum similarity bicluster of `S`, a genes x samples matrix of non-negative similarities.
 
     Its score, the least sum of any of its rows and columns, is the highest possible. With `gamma` this is gamma-MSB:
@@ -67,7 +68,7 @@ def msb(S: Any, gamma: float | None = None) -> Bicluster | None:
 
 
 def msbe(
-    X: Any,
+    X: MatrixLike,
     *,
     model: str = "additive",
     reference_genes: References = 300,
@@ -82,8 +83,8 @@ def msbe(
     seed: int | None = None,
     n_threads: int | None = None,
     progress: Progress = False,
-    executor: Any = None,
-    checkpoint: str | PathLike[str] | None = None,
+    executor: Executor | None = None,
+    checkpoint: FilePath | None = None,
 ) -> Biclusters:
     """Find biclusters in `X` (genes x samples, on a log scale) by Liu and Wang's MSBE, largest first.
 
@@ -204,5 +205,5 @@ def _why_empty(options: Mapping[str, Any]) -> str:
     one_sided = "" if options["direction"] == "both" else f", or not {options['direction']}-regulated"
     return (
         f"No reference gave a bicluster with a mean similarity of at least gamma = {options['gamma']:g}: their values "
-        f"may be missing{one_sided}. Try more references, a lower gamma or a higher alpha."
+        f"may be missing{one_sided}. Try more references, a lower {spell('gamma')} or a higher {spell('alpha')}."
     )

@@ -1,7 +1,6 @@
 """The recommended search."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,8 @@ from .._labels import positions_of
 from .._matrix import Matrix
 from .._options import one_of, real_number, whole_number
 from .._progress import Progress, Report
+from .._spelling import spell
+from .._types import Executor, FilePath, MatrixLike
 from ..execution.driver import run_job, seed_for
 from ..results import Biclusters
 from .assemble import Unlabelled, assemble
@@ -19,7 +20,7 @@ from .limits import NO_LIMIT, as_searchable
 
 
 def bicluster(
-    X: Any,
+    X: MatrixLike,
     *,
     model: str = "additive",
     min_genes: int | None = None,
@@ -31,8 +32,8 @@ def bicluster(
     seed: int | None = None,
     n_threads: int | None = None,
     progress: Progress = False,
-    executor: Any = None,
-    checkpoint: str | PathLike[str] | None = None,
+    executor: Executor | None = None,
+    checkpoint: FilePath | None = None,
 ) -> Biclusters:
     """Find the significant biclusters of `X` (genes x samples, on a log scale), best first.
 
@@ -80,7 +81,12 @@ def bicluster(
         "max_biclusters": None if max_biclusters is None else whole_number("max_biclusters", max_biclusters, least=1),
         "seed": seed_for(seed, checkpoint, default=0),
     }
-    running = {"n_threads": n_threads, "progress": progress, "executor": executor, "checkpoint": checkpoint}
+    running: dict[str, Any] = {
+        "n_threads": n_threads,
+        "progress": progress,
+        "executor": executor,
+        "checkpoint": checkpoint,
+    }
     result = run_job("bicluster", _make_job, matrix.values, options, **running)
     found, notes = [_unlabelled(item) for item in result.biclusters], _notes(result, options, matrix)
     return assemble(found, matrix, method="bicluster", options=options, notes=notes, n_threads=n_threads)
@@ -113,13 +119,14 @@ def _unlabelled(item: core.Bicluster) -> Unlabelled:
 
 def _notes(result: core.Result, options: Mapping[str, Any], matrix: Matrix) -> Iterator[str]:
     if result.truncated:
-        yield f"More biclusters are significant than the {options['max_biclusters']} kept; max_biclusters sets that."
+        kept = options["max_biclusters"]
+        yield f"More biclusters are significant than the {kept} kept; {spell('max_biclusters')} sets that."
     if result.biclusters:
         return
     if min(matrix.values.shape) < core.smallest_side:
         yield f"No bicluster was sought: a bicluster has at least {core.smallest_side} genes and as many samples."
         return
-    filters = [name for name in ("min_genes", "min_samples", "around") if options[name] is not None]
+    filters = [spell(name) for name in ("min_genes", "min_samples", "around") if options[name] is not None]
     wanted = f" that meets {' and '.join(filters)}" if filters else ""
     yield (
         f"No candidate{wanted} was significant at {options['significance']:g}, against the chance agreement of genes "

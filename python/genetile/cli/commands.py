@@ -13,8 +13,9 @@ import click
 import genetile as gt
 
 from .._extras import import_extra
+from .._spelling import spell
 from . import options
-from .framework import Program, tell
+from .framework import Program
 
 if TYPE_CHECKING:
     from ..io import Dataset
@@ -53,7 +54,7 @@ def run(no_normalize: bool, normalization: Given, **others: Any) -> None:
     or MaxQuant wrote. Several files, or a folder of them, are joined by gene id.
     """
     if no_normalize and normalization:
-        raise click.UsageError(f"--{next(iter(normalization)).replace('_', '-')} has no effect with --no-normalize.")
+        raise click.UsageError(f"{spell(next(iter(normalization)))} has no effect with --no-normalize.")
     _analyze(normalization=None if no_normalize else normalization, **others)
 
 
@@ -138,7 +139,7 @@ def predict(saved: Path, files: Sequence[Path], folder: Path, quiet: bool, no_no
     prediction = analysis.predict(dataset, normalize=not no_normalize, **groups["prediction"] | running)
     prediction.save(folder, **groups["output"])
     if not quiet:
-        tell(repr(prediction))
+        click.echo(repr(prediction))
         click.echo(f"\nSaved in {folder}")
 
 
@@ -258,5 +259,5 @@ def _finish(analysis: "Analysis", folder: Path, quiet: bool, output: Given, prog
     save(analysis, folder, **output, progress=progress)
     if not quiet:
         start = f"; start with {folder / 'report.html'}" if output.get("report", True) else ""
-        tell(repr(analysis))
+        click.echo(repr(analysis))
         click.echo(f"\nSaved in {folder}{start}")

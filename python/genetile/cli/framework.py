@@ -1,12 +1,14 @@
 """What the commands share: options in groups, and errors in one line."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from .wording import with_flags
+from .._spelling import NO_VALUE, spelled_by
+from .flag_names import as_flag
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -42,8 +44,10 @@ class Command(click.Command):
             given, value = ctx.params.setdefault(each.group, {}), ctx.params.pop(str(each.name))
             if ctx.get_parameter_source(str(each.name)) is ParameterSource.COMMANDLINE:
                 given[each.keyword] = value
+        speller = partial(as_flag, self._flags(ctx))
         try:
-            super().invoke(ctx)
+            with spelled_by(speller):
+                super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
@@ -54,11 +58,23 @@ class Command(click.Command):
         except ImportError as error:
             raise click.ClickException(_one_line(str(error))) from error
         except (ValueError, TypeError) as error:
-            raise click.ClickException(_one_line(self.reword(str(error)))) from error
+            message = str(error)
+            if name := getattr(error, "option", None):  # from the C++ core, whose message starts with that name
+                message = speller(name, NO_VALUE) + message.removeprefix(name)
+            raise click.ClickException(_one_line(message)) from error
 
-    def reword(self, text: str) -> str:
-        """Make the library's text speak of this command's flags."""
-        return with_flags(text, {each.keyword: each for each in reversed(self._grouped())})
+    def _flags(self, ctx: click.Context) -> dict[str, click.Option]:
+        """Return the flags by keyword: this command's own, and else those of the others, which advice may name."""
+        program = ctx.find_root().command
+        others = program.commands.values() if isinstance(program, click.Group) else ()
+        flags: dict[str, click.Option] = {}
+        for each in (each for command in (self, *others) for each in command.params):
+            if isinstance(each, GroupedOption):
+                flags.setdefault(each.keyword, each)
+                flags.setdefault(f"{each.group}.{each.keyword}", each)
+            elif isinstance(each, click.Option):
+                flags.setdefault(str(each.name), each)
+        return flags
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}
@@ -94,10 +110,3 @@ class Program(click.Group):
 
 def _one_line(message: str) -> str:
     return " ".join(message.split("\n"))
-
-
-def tell(text: str) -> None:
-    """Print the library's text for the user of the running command."""
-    command = click.get_current_context().command
-    assert isinstance(command, Command)
-    click.echo(command.reword(text))

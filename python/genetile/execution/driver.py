@@ -9,6 +9,7 @@ import numpy as np
 
 from .._options import resolve_seed, resolve_threads
 from .._progress import Progress, Report, reporting
+from .._types import Executor
 from .checkpoint import Checkpoint, Folder, recorded_seed
 from .dask_cluster import require_client, scan_on_cluster
 from .job import Job, MakeJob, Result, Scanned, Search
@@ -32,7 +33,7 @@ def run_job(
     *,
     n_threads: int | None,
     progress: Progress,
-    executor: Any,
+    executor: Executor | None,
     checkpoint: Folder | None,
 ) -> Result:
     """Return the job's result, which is the same wherever and in however many sittings it runs.

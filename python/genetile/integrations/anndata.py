@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._labels import list_some, make_unique
 from .._matrix import is_anndata, is_sparse
+from .._types import AnnData
 from ..interpretation.scores import score_matrix
 from ..io.formats.h5ad import storable
 from ..results import Analysis, Biclusters, Centralization
@@ -17,7 +18,7 @@ Entry = tuple[str, str, Any]
 """The attribute of the AnnData, the end of the key, and the value."""
 
 
-def store_in_anndata(adata: Any, result: Analysis | Centralization | Biclusters, *, key: str = "genetile") -> None:
+def store_in_anndata(adata: AnnData, result: Analysis | Centralization | Biclusters, *, key: str = "genetile") -> None:
     """Add a result to an AnnData (samples x genes), in place. Its X is left as it is.
 
     A normalization gives ``layers["genetile_normalized"]``, ``obs["genetile_factor"]``,
@@ -40,12 +41,12 @@ def store_in_anndata(adata: Any, result: Analysis | Centralization | Biclusters,
         getattr(adata, attribute)[f"{key}_{name}"] = value
 
 
-def _normalization_entries(adata: Any, result: Centralization) -> list[Entry]:
+def _normalization_entries(adata: AnnData, result: Centralization) -> list[Entry]:
     samples = _positions(result.samples.index, adata.obs_names, "samples")
     genes = _positions(result.genes.index, adata.var_names, "genes")
     if (len(samples), len(genes)) != adata.shape:
         raise ValueError(
-            f"a layer needs all {adata.n_vars} genes x {adata.n_obs} samples of the AnnData, but "
+            f"a layer needs all {len(adata.var_names)} genes x {len(adata.obs_names)} samples of the AnnData, but "
             f"{len(genes)} x {len(samples)} were normalized; store the result in that part of it"
         )
     by_sample, by_gene = np.argsort(samples), np.argsort(genes)
@@ -63,22 +64,25 @@ def _normalization_entries(adata: Any, result: Centralization) -> list[Entry]:
     ]
 
 
-def _bicluster_entries(adata: Any, found: Biclusters) -> list[Entry]:
+def _bicluster_entries(adata: AnnData, found: Biclusters) -> list[Entry]:
     samples, genes = (
         _positions(found.samples, adata.obs_names, "samples"),
         _positions(found.genes, adata.var_names, "genes"),
     )
     record = {"method": found.method, "table": storable(found.to_frame()), **_record(found.options, found.notes)}
     entries: list[Entry] = [
-        ("obsm", "biclusters", _spread(found.sample_mask, samples, adata.n_obs, False)),
-        ("varm", "biclusters", _spread(found.gene_mask, genes, adata.n_vars, False)),
+        ("obsm", "biclusters", _spread(found.sample_mask, samples, len(adata.obs_names), False)),
+        ("varm", "biclusters", _spread(found.gene_mask, genes, len(adata.var_names), False)),
         ("uns", "biclusters", record),
     ]
     if (scores := score_matrix(found)) is not None:
-        effects = np.zeros((adata.n_vars, len(found)))
+        effects = np.zeros((len(adata.var_names), len(found)))
         for column, item in enumerate(found):
             effects[genes[item.gene_positions], column] = item.gene_effects
-        entries += [("obsm", "scores", _spread(scores, samples, adata.n_obs, np.nan)), ("varm", "effects", effects)]
+        entries += [
+            ("obsm", "scores", _spread(scores, samples, len(adata.obs_names), np.nan)),
+            ("varm", "effects", effects),
+        ]
     return entries
 
 

@@ -1,8 +1,9 @@
 """The scikit-learn classes. As everywhere in scikit-learn, X is samples x genes."""
 
+from collections.abc import Hashable, Iterable
 from hashlib import blake2b
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from .._core.signature import fit_signatures, score_samples
 from .._extras import import_extra
 from .._matrix import as_matrix
 from .._options import resolve_threads
+from .._types import MatrixLike, SparseMatrix
 from ..biclustering.search import bicluster
 from ..normalization import centralize
 from ..normalization.core_adapter import apply_factors
@@ -36,10 +38,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _validated(self, X: Any, **checks: Any) -> Any:
+    def _validated(self, X: MatrixLike, **checks: Any) -> Any:
         return validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", **checks)
 
-    def _genes_by_samples(self, values: Any, given: Any) -> Any:
+    def _genes_by_samples(self, values: Any, given: object) -> Any:
         """Transpose, and put back the labels that validation took off."""
         if not isinstance(given, pd.DataFrame) or sparse.issparse(values):
             return values.T
@@ -66,7 +68,7 @@ class Centralizer(OneToOneFeatureMixin, TransformerMixin, _Estimator):  # type: 
         scale: str = "auto",
         estimator: str = "mode",
         bounds: tuple[float | None, float | None] | None = None,
-        control_genes: Any = None,
+        control_genes: Iterable[Hashable] | None = None,
         trim: float = 0.25,
         full_likelihood: bool = False,
         min_shared_genes: int | None = None,
@@ -83,7 +85,7 @@ class Centralizer(OneToOneFeatureMixin, TransformerMixin, _Estimator):  # type: 
         self.partners = partners
         self.n_threads = n_threads
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Estimate a factor for each row of X, which is samples x genes."""
         values = self._validated(X, ensure_min_samples=2)
         self.centralization_ = centralize(self._genes_by_samples(values, X), **self.get_params(deep=False))
@@ -91,7 +93,7 @@ class Centralizer(OneToOneFeatureMixin, TransformerMixin, _Estimator):  # type: 
         self._fitted_factors = dict(zip(_fingerprints(values), self.factors_, strict=True))
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: MatrixLike) -> np.ndarray | SparseMatrix:
         """Return X, which is samples x genes, with each sample's factor taken out."""
         check_is_fitted(self)
         values = self._validated(X, reset=False)
@@ -102,7 +104,8 @@ class Centralizer(OneToOneFeatureMixin, TransformerMixin, _Estimator):  # type: 
             factors[new] = placed.factors
         matrix, threads = as_matrix(values.T, keep_sparse=True), resolve_threads(self.n_threads)
         fit = self.centralization_
-        return apply_factors(matrix, factors, fit.scale, fit.log1p_of, threads, None).T
+        normalized: np.ndarray | SparseMatrix = apply_factors(matrix, factors, fit.scale, fit.log1p_of, threads, None).T
+        return normalized
 
 
 def _fingerprints(values: Any) -> list[bytes]:
@@ -129,11 +132,11 @@ class Biclusterer(ClassNamePrefixFeaturesOutMixin, BiclusterMixin, TransformerMi
         model: str = "additive",
         min_genes: int | None = None,
         min_samples: int | None = None,
-        around: Any = None,
+        around: Iterable[Hashable] | Hashable | None = None,
         significance: float = 0.05,
         max_overlap: float = 0.5,
         max_biclusters: int | None = 100,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | None = None,
         n_threads: int | None = None,
     ) -> None:
         self.model = model
@@ -146,7 +149,7 @@ class Biclusterer(ClassNamePrefixFeaturesOutMixin, BiclusterMixin, TransformerMi
         self.random_state = random_state
         self.n_threads = n_threads
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Search X, which is samples x genes."""
         values = self._validated(X, ensure_min_samples=2, ensure_min_features=2)
         options = self.get_params(deep=False)
@@ -160,16 +163,17 @@ class Biclusterer(ClassNamePrefixFeaturesOutMixin, BiclusterMixin, TransformerMi
         self._n_features_out = len(members)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: MatrixLike) -> np.ndarray:
         """Return samples x biclusters: the scores of the rows of X, which are on the scale of the fitted ones."""
         check_is_fitted(self)
         values = as_matrix(self._validated(X, reset=False).T).values
         scores = score_samples(values, self._signatures, resolve_threads(self.n_threads))
         return scores.reshape(self._n_features_out, values.shape[1]).T
 
-    def get_submatrix(self, i: int, data: Any) -> Any:
+    def get_submatrix(self, i: int, data: MatrixLike) -> pd.DataFrame | np.ndarray | SparseMatrix:
         """Return the samples x genes of `data` that are in bicluster `i`, with their labels and missing values."""
-        rows, columns = self.get_indices(i)
+        indices: tuple[np.ndarray, np.ndarray] = self.get_indices(i)
         if isinstance(data, pd.DataFrame):
-            return data.iloc[rows, columns]
-        return (data.tocsr() if sparse.issparse(data) else np.asarray(data))[np.ix_(rows, columns)]
+            return data.iloc[indices]
+        cells = cast(Any, data).tocsr() if sparse.issparse(data) else np.asarray(data)
+        return cast(np.ndarray | SparseMatrix, cells[np.ix_(*indices)])

@@ -1,12 +1,12 @@
 """Sample annotations: joining them by name, and telling groups from measurements."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._labels import list_some, make_unique
+from .._types import SampleTable
 from ..io.annotations import measurements
 from .ids import ids_of
 
@@ -17,7 +17,7 @@ _GROUP_HEADING = re.compile(
 )
 
 
-def join_annotations(annotations: "pd.DataFrame | pd.Series[Any]", samples: pd.Index) -> tuple[pd.DataFrame, list[str]]:
+def join_annotations(annotations: SampleTable, samples: pd.Index) -> tuple[pd.DataFrame, list[str]]:
     """Return one row for each sample, in their order, and notes on those that did not match."""
     if isinstance(annotations, pd.Series):
         annotations = annotations.to_frame("annotation" if annotations.name is None else annotations.name)
@@ -47,7 +47,7 @@ def join_annotations(annotations: "pd.DataFrame | pd.Series[Any]", samples: pd.I
     return annotations.set_axis(rows).reindex(keys).set_axis(samples), notes
 
 
-def informative(annotations: pd.DataFrame) -> tuple[dict[str, "pd.Series[Any]"], list[str]]:
+def informative(annotations: pd.DataFrame) -> tuple[dict[str, pd.Series], list[str]]:
     """Return the columns that set samples apart, each as floats or as a categorical of text, and a note on the rest."""
     kept, skipped, notes = {}, [], list[str]()
     for k, name in enumerate(make_unique(annotations.columns.map(str))):
@@ -61,7 +61,7 @@ def informative(annotations: pd.DataFrame) -> tuple[dict[str, "pd.Series[Any]"],
     return kept, [*notes, note] if skipped else notes
 
 
-def _groups_or_measurements(column: "pd.Series[Any]", notes: list[str]) -> "pd.Series[Any]":
+def _groups_or_measurements(column: pd.Series, notes: list[str]) -> pd.Series:
     text = column.astype(object).map(_as_text, na_action="ignore")
     text = text.where(text.notna() & (text != ""))
     is_grouping = isinstance(column.dtype, pd.CategoricalDtype) or _GROUP_HEADING.fullmatch(str(column.name))

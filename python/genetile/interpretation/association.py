@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._labels import list_some
+from .._types import SampleTable
 from ..results import Biclusters
 from .annotations import join_annotations
 from .ids import require_biclusters
@@ -31,7 +31,7 @@ _COLUMNS = {
 }
 
 
-def associate(found: Biclusters, annotations: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
+def associate(found: Biclusters, annotations: SampleTable) -> pd.DataFrame:
     """Test every annotation against each bicluster's membership, and against its scores.
 
     `annotations` has one row for each sample, and is joined by its index. Each level of a categorical annotation is
@@ -46,9 +46,7 @@ def associate(found: Biclusters, annotations: "pd.DataFrame | pd.Series[Any]") -
     return association_table(found, annotations)
 
 
-def association_table(
-    found: Biclusters, annotations: "pd.DataFrame | pd.Series[Any]", times: Collection[str] = ()
-) -> pd.DataFrame:
+def association_table(found: Biclusters, annotations: SampleTable, times: Collection[str] = ()) -> pd.DataFrame:
     """Do what `associate` does, but for the `times` of a survival analysis."""
     joined, notes = join_annotations(annotations, found.samples)
     columns, skipped = traits(joined, times)
@@ -101,12 +99,12 @@ def significant_associations(table: pd.DataFrame) -> pd.DataFrame:
     return kept.assign(label=[f"{name}: {level or way}" for name, level, way in named])
 
 
-def _is_of_subjects(column: "pd.Series[Any]", subjects: "pd.Series[Any]") -> bool:
+def _is_of_subjects(column: pd.Series, subjects: pd.Series) -> bool:
     """Such an annotation, as sex is, gains no evidence from a second sample of the same subject."""
     return bool(column.groupby(subjects.to_numpy()).nunique().max() == 1)
 
 
-def _subject_codes(subjects: "pd.Series[Any]") -> np.ndarray:
+def _subject_codes(subjects: pd.Series) -> np.ndarray:
     """A sample of an unknown subject stands alone."""
     codes = pd.factorize(subjects)[0]
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)

@@ -1,20 +1,18 @@
 """From an edge list, as people save it, to a graph."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from .._labels import list_some
+from .._types import Edges, FilePath
 from ..io import read_table
 from .ids import NO_ID, plain_id
-
-Edges: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[tuple[Hashable, Hashable]]
 
 _NO_ID_HEADING = re.compile(r"unnamed.*|index|.*(score|weight|confidence|interaction.id).*", re.IGNORECASE)
 
@@ -46,7 +44,7 @@ class _Column:
         return len(self.distinct & other.distinct) / len(self.distinct | other.distinct)
 
 
-def read_edges(path: str | PathLike[str]) -> pd.DataFrame:
+def read_edges(path: FilePath) -> pd.DataFrame:
     """Read an edge list as text. A header, if there is one, stays as the first row."""
     table = read_table(path, header=False)
     if table.shape[1] < 2:
@@ -72,7 +70,7 @@ def as_network(edges: Edges, genes: set[str]) -> Network:
     return Network(adjacency, pd.Index(nodes, dtype=object), [*table.attrs.get("notes", ()), note])
 
 
-def _edge_table(edges: Any) -> pd.DataFrame:
+def _edge_table(edges: Edges) -> pd.DataFrame:
     if isinstance(edges, str | PathLike):
         return read_edges(edges)
     if not isinstance(edges, Iterable):

@@ -1,9 +1,8 @@
 """Which gene sets are over-represented in each bicluster."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,11 @@ from scipy import sparse
 
 from .._options import one_of, real_number, resolve_seed, whole_number
 from .._progress import Progress, reporting
+from .._spelling import spell
+from .._types import FilePath, GeneIds, GeneSetsLike, MatrixLike
 from ..results import Bicluster, Biclusters
 from .gene_sets import GeneSets, as_gene_sets
-from .ids import GeneIds, ids_of, match_note, matched_ids, require_biclusters, require_match
+from .ids import ids_of, match_note, matched_ids, require_biclusters, require_match
 from .overlap_test import OverlapTest
 from .statistics import benjamini_hochberg
 from .strata import NO_LEVELS, findable_genes, levels_searched, stratify
@@ -67,19 +68,20 @@ class EnrichmentOptions:
             options["n_resamples"] = whole_number("n_resamples", self.n_resamples, least=1, most=10**6)
             options["seed"] = None if self.seed is None else resolve_seed(self.seed)
             if self.significance < 1 / (self.n_resamples + 1):
-                raise ValueError(f"n_resamples={self.n_resamples} is too few to reach significance={self.significance}")
+                level = spell("enrichment.significance", self.significance)
+                raise ValueError(f"{spell('n_resamples', self.n_resamples)} is too few to reach {level}")
         return options
 
 
 def enrich(
     found: Biclusters,
-    gene_sets: str | PathLike[str] | Mapping[str, Iterable[Hashable]] | GeneSets,
+    gene_sets: GeneSetsLike,
     *,
-    ontology: str | PathLike[str] | None = None,
+    ontology: FilePath | None = None,
     aspect: str = "all",
     background: Iterable[Hashable] | None = None,
-    values: Any = None,
-    gene_ids: GeneIds = None,
+    values: MatrixLike | None = None,
+    gene_ids: GeneIds | None = None,
     min_set_size: int = EnrichmentOptions.min_set_size,
     max_set_size: int | None = EnrichmentOptions.max_set_size,
     correction: str = EnrichmentOptions.correction,
@@ -135,7 +137,12 @@ class Enrichment:
     """Gene sets matched to a matrix's genes. All that can fail does so here, which may be before the search."""
 
     def __init__(
-        self, genes: pd.Index, levels: np.ndarray | None, sets: GeneSets, gene_ids: GeneIds, options: EnrichmentOptions
+        self,
+        genes: pd.Index,
+        levels: np.ndarray | None,
+        sets: GeneSets,
+        gene_ids: GeneIds | None,
+        options: EnrichmentOptions,
     ) -> None:
         self._options = options.checked()
         given = self._options["background"]
@@ -242,7 +249,7 @@ def _testable(
     if not len(tested):
         raise ValueError(
             f"no gene set has {limits} background genes: they have {sizes.min()} to {sizes.max()}. "
-            f"Change min_set_size={least} or max_set_size={most}"
+            f"Change {spell('min_set_size', least)} or {spell('max_set_size', most)}"
         )
     terms = list(sets.members)
     notes = [

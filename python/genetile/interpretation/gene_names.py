@@ -1,14 +1,13 @@
 """The names by which people know the genes, where the matrix has probes or accessions."""
 
 import re
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._labels import list_some
+from .._types import FilePath, GeneIds
 from ..io import read_table
 from ..results import Bicluster
 from .ids import ids_of, plain_id, translated
@@ -20,7 +19,7 @@ _SYMBOL_HEADINGS = [
 ]
 
 
-def read_gene_ids(path: str | PathLike[str], genes: pd.Index) -> "pd.Series[Any]":
+def read_gene_ids(path: FilePath, genes: pd.Index) -> pd.Series:
     """Read a table with the ids of `genes` in one column, and their names in another.
 
     Of several other columns, the one headed as symbols or names is taken, or else the first.
@@ -49,12 +48,12 @@ def read_gene_ids(path: str | PathLike[str], genes: pd.Index) -> "pd.Series[Any]
     return names
 
 
-def aligned_ids(genes: pd.Index, gene_ids: Any) -> "pd.Series[Any]":
+def aligned_ids(genes: pd.Index, gene_ids: GeneIds) -> pd.Series:
     """Return what a mapping gives for each gene, and None where it has nothing."""
     return pd.Series(translated(genes, gene_ids), genes, dtype=object, name=getattr(gene_ids, "name", None))
 
 
-def familiar_names(gene_ids: "pd.Series[Any] | None", annotations: pd.DataFrame | None) -> "pd.Series[Any] | None":
+def familiar_names(gene_ids: pd.Series | None, annotations: pd.DataFrame | None) -> pd.Series | None:
     """Return the ids that were given, or if there are none or they are mere numbers, the matrix's own symbols."""
     position = None if annotations is None else _symbol_position(list(map(str, annotations.columns)))
     if annotations is None or position is None:
@@ -64,7 +63,7 @@ def familiar_names(gene_ids: "pd.Series[Any] | None", annotations: pd.DataFrame 
     return aligned_ids(annotations.index, annotations.iloc[:, position])
 
 
-def leading_genes(item: Bicluster, names: "pd.Series[Any] | None") -> list[str]:
+def leading_genes(item: Bicluster, names: pd.Series | None) -> list[str]:
     """Return the strongest members, each name once. Of a mixed bicluster, those that go down say so."""
     order = np.argsort(-item.gene_strength, kind="stable")[: 4 * _LEADING_GENES]
     known = [None] * len(order) if names is None else names.iloc[item.gene_positions[order]]

@@ -13,16 +13,17 @@ import pandas as pd
 from scipy import sparse
 
 from .._options import one_of
+from .._spelling import spell
+from .._types import FilePath, GeneIds
 from ..io import read_table
 from ..io.text import naming, read_text_with_notes
 from .gene_ontology import ASPECTS, is_gaf, is_gene2go, parse_gaf, parse_gene2go, parse_obo
-from .ids import NO_ID, GeneIds, plain_id, spellings
+from .ids import NO_ID, plain_id, spellings
 
 _FORMATS = "gene sets are read from GMT, GAF, gene2go, or two columns with a set and a gene on each line"
 _WEIGHT = re.compile(r",[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?(?=\t|$)")
 _QUOTED = re.compile(r'(?<![^\t])"((?:[^"\t]|"")*)"(?![^\t])')
 _HEADING = re.compile(r"gene|symbol|term|set|pathway|name|source|target|(?:\b|_)id", re.IGNORECASE)
-_UNPROPAGATED = "Each term holds only the genes annotated with it; ontology=go-basic.obo adds those of the terms below."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +44,7 @@ class GeneSets:
     def __repr__(self) -> str:
         return f"<{len(self.members)} gene sets>"
 
-    def oriented(self, genes: pd.Index, gene_ids: GeneIds) -> "GeneSets":
+    def oriented(self, genes: pd.Index, gene_ids: GeneIds | None) -> "GeneSets":
         """Return the sets the way round in which their members are the matrix's genes."""
         if not self.reversible:
             return self
@@ -84,15 +85,14 @@ class GeneSets:
         ]
 
 
-def read_gene_sets(
-    path: str | PathLike[str], *, ontology: str | PathLike[str] | None = None, aspect: str = "all"
-) -> GeneSets:
+def read_gene_sets(path: FilePath, *, ontology: FilePath | None = None, aspect: str = "all") -> GeneSets:
     """Read GMT, two columns of sets and genes, or Gene Ontology annotations (GAF or gene2go), compressed or not.
 
     Annotations are propagated through the OBO file `ontology`, which GAF needs. `aspect` chooses their branch:
     "process", "function", "component" or "all".
     """
     one_of("aspect", aspect, ASPECTS)
+    example = spell("ontology", "go-basic.obo")
     with naming(path):
         text, notes = read_text_with_notes(path)
         lines = text.split("\n")
@@ -100,7 +100,7 @@ def read_gene_sets(
             annotations = parse_gene2go(lines, aspect)
         elif is_gaf(lines):
             if ontology is None:
-                raise ValueError("a GAF file needs its ontology too, as in ontology=go-basic.obo")
+                raise ValueError(f"a GAF file needs its ontology too, as in {example}")
             annotations = parse_gaf(lines, aspect)
         elif ontology is not None or aspect != "all":
             raise ValueError("an ontology and an aspect go with a GAF or gene2go file, and this is not one")
@@ -110,7 +110,8 @@ def read_gene_sets(
             annotations = None
     if annotations is None:
         return _read_pairs(path)
-    members, names, note = annotations.genes_of_term, annotations.term_names, _UNPROPAGATED
+    members, names = annotations.genes_of_term, annotations.term_names
+    note = f"Each term holds only the genes annotated with it; {example} adds those of the terms below."
     if ontology is not None:
         with naming(ontology):
             text, ontology_notes = read_text_with_notes(ontology)
@@ -119,7 +120,7 @@ def read_gene_sets(
     return GeneSets(members, names, annotations.symbols, annotations.synonyms, (*notes, annotations.note, note))
 
 
-def as_gene_sets(source: object, ontology: str | PathLike[str] | None, aspect: str) -> GeneSets:
+def as_gene_sets(source: object, ontology: FilePath | None, aspect: str) -> GeneSets:
     if isinstance(source, str | PathLike):
         return read_gene_sets(source, ontology=ontology, aspect=aspect)
     if ontology is not None or aspect != "all":
@@ -157,7 +158,7 @@ def _parse_gmt(lines: list[str]) -> GeneSets:
     return GeneSets(members, names)
 
 
-def _read_pairs(path: str | PathLike[str]) -> GeneSets:
+def _read_pairs(path: FilePath) -> GeneSets:
     try:
         table = read_table(path, header=False)
     except ValueError as error:

@@ -1,15 +1,13 @@
 """Matching the matrix's gene ids to those of gene sets and networks."""
 
 import re
-from collections.abc import Collection, Container, Hashable, Iterable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Collection, Container, Hashable, Iterable
 
 import pandas as pd
 
 from .._labels import list_some, make_unique, unmarked
+from .._types import GeneIds
 from ..results import Biclusters
-
-GeneIds: TypeAlias = "Mapping[Any, Any] | pd.Series[Any] | None"
 
 NO_ID = frozenset({"", "-", "--", "---", "?", "NA"})
 """What BioGRID, Affymetrix, Firehose and R write in place of an id."""
@@ -36,7 +34,7 @@ def ids_of(labels: Iterable[Hashable]) -> list[str]:
     return [base if (base := plain_id(unmarked(text))) in present else text for text in ids]
 
 
-def translated(genes: Collection[Hashable], gene_ids: "Mapping[Any, Any] | pd.Series[Any]") -> list[str | None]:
+def translated(genes: Collection[Hashable], gene_ids: GeneIds) -> list[str | None]:
     """Return what the mapping gives for each row, by its label or else by its id, and None where it has nothing."""
     given = pd.Series(gene_ids)
     labels = make_unique(given.index)
@@ -45,7 +43,7 @@ def translated(genes: Collection[Hashable], gene_ids: "Mapping[Any, Any] | pd.Se
     return [None if name in NO_ID else name for name in names]
 
 
-def matched_ids(genes: Collection[Hashable], gene_ids: GeneIds, known: Container[str]) -> pd.Index:
+def matched_ids(genes: Collection[Hashable], gene_ids: GeneIds | None, known: Container[str]) -> pd.Index:
     """Return the id by which each row is compared with the `known` ids.
 
     A row that `gene_ids` does not translate keeps its own. So do all rows if more of their own ids are known, since
@@ -59,7 +57,7 @@ def matched_ids(genes: Collection[Hashable], gene_ids: GeneIds, known: Container
     return pd.Index(max(matched, key=lambda ids: sum(id_ in known for id_ in ids)), dtype=object)
 
 
-def spellings(genes: Collection[Hashable], gene_ids: GeneIds) -> set[str]:
+def spellings(genes: Collection[Hashable], gene_ids: GeneIds | None) -> set[str]:
     """Return every id by which `matched_ids` could know one of the rows."""
     ids = {*ids_of(genes), *([] if gene_ids is None else filter(None, translated(genes, gene_ids)))}
     return ids.union(*map(_names_in, ids))

@@ -1,16 +1,15 @@
 """Whether a bicluster's genes lie close together in an interaction network."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from .._core import network as core
 from .._options import resolve_threads
 from .._progress import Progress, Report, reporting
+from .._types import Edges, GeneIds, MatrixLike
 from ..results import Biclusters
-from .edges import Edges, as_network
-from .ids import GeneIds, match_note, matched_ids, require_biclusters, require_match, spellings
+from .edges import as_network
+from .ids import match_note, matched_ids, require_biclusters, require_match, spellings
 from .pair_sums import PairWeights
 from .statistics import benjamini_hochberg
 from .strata import NO_LEVELS, findable_genes, levels_searched, stratify
@@ -20,8 +19,8 @@ def network_coherence(
     found: Biclusters,
     edges: Edges,
     *,
-    values: Any = None,
-    gene_ids: GeneIds = None,
+    values: MatrixLike | None = None,
+    gene_ids: GeneIds | None = None,
     n_threads: int | None = None,
     progress: Progress = False,
 ) -> pd.DataFrame:
@@ -44,7 +43,7 @@ def network_coherence(
 class Coherence:
     """A network matched to a matrix's genes. All that can fail does so here, which may be before the search."""
 
-    def __init__(self, genes: pd.Index, levels: np.ndarray | None, edges: Edges, gene_ids: GeneIds) -> None:
+    def __init__(self, genes: pd.Index, levels: np.ndarray | None, edges: Edges, gene_ids: GeneIds | None) -> None:
         network = as_network(edges, spellings(genes, gene_ids))
         ids = matched_ids(genes, gene_ids, set(network.nodes))
         findable = findable_genes(ids, levels)

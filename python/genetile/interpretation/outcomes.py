@@ -3,16 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .._labels import list_some
+from .._spelling import spell
+from .._types import SurvivalColumns
 from .ids import plain_id
-
-SurvivalColumns: TypeAlias = str | Sequence[str]
-"""The names of the time and the event, as a pair or with a comma between them."""
 
 _EVENT_WORDS = {"1", "true", "yes", "y", "event", "dead", "death", "died", "deceased", "relapse", "relapsed"}
 _CENSORED_WORDS = {"0", "false", "no", "n", "no event", "censored", "alive", "living"}
@@ -35,12 +33,12 @@ def read_outcomes(annotations: pd.DataFrame | None, survival: SurvivalColumns) -
     """Take the outcomes from annotations that have been joined to the samples."""
     names = [name.strip() for name in survival.split(",")] if isinstance(survival, str) else survival
     if not isinstance(names, Sequence) or len(names) != 2:
-        raise ValueError(f"survival must name two annotations, the time and the event, not {survival!r}")
+        raise ValueError(f"{spell('survival')} must name two annotations, the time and the event, not {survival!r}")
     columns = {} if annotations is None else {str(name): column for name, column in annotations.items()}
     time, event = map(str, names)
     if absent := [name for name in (time, event) if name not in columns]:
         raise ValueError(
-            f"survival must name sample annotations, but there is no {list_some(absent)}; "
+            f"{spell('survival')} must name sample annotations, but there is no {list_some(absent)}; "
             f"the samples have {list_some(columns, 20) or 'none'}"
         )
     times, events = _times(time, columns[time]), _events(event, columns[event])
@@ -50,19 +48,19 @@ def read_outcomes(annotations: pd.DataFrame | None, survival: SurvivalColumns) -
     return Outcomes((time, event), times, events == 1, known)
 
 
-def censored_times(columns: Mapping[str, "pd.Series[Any]"]) -> dict[str, str]:
+def censored_times(columns: Mapping[str, pd.Series]) -> dict[str, str]:
     """Return the columns whose headings show them to be times to an event, each with its likeliest event column."""
     events = [name for name, column in columns.items() if _EVENT_HEADING.search(name) and column.nunique() == 2]
     times = [name for name, column in columns.items() if _TIME_HEADING.search(name) and column.dtype == float]
     return {time: max(events, key=lambda event: event[:2] == time[:2]) for time in times if events}
 
 
-def _written(column: "pd.Series[Any]") -> "pd.Series[Any]":
+def _written(column: pd.Series) -> pd.Series:
     text = column.astype(object).map(plain_id, na_action="ignore")
     return text.where(text != "")
 
 
-def _times(name: str, column: "pd.Series[Any]") -> np.ndarray:
+def _times(name: str, column: pd.Series) -> np.ndarray:
     text = _written(column)
     times = pd.to_numeric(text, errors="coerce").to_numpy(dtype=float)
     if (wrong := text.notna() & ~(np.isfinite(times) & (times >= 0))).any():
@@ -71,7 +69,7 @@ def _times(name: str, column: "pd.Series[Any]") -> np.ndarray:
     return times
 
 
-def _events(name: str, column: "pd.Series[Any]") -> np.ndarray:
+def _events(name: str, column: pd.Series) -> np.ndarray:
     text = _written(column)
     # cBioPortal writes 1:DECEASED and 0:LIVING.
     words = {value: value.partition(":")[0].lower() for value in text.dropna().unique()}

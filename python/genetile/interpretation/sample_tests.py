@@ -1,7 +1,7 @@
 """The tests of one annotation, which has a value for every sample, against memberships and scores."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,12 +41,12 @@ def prepared_scores(scores: np.ndarray) -> list[Scores]:
     return [Scores(k, scored, own, _standardized(own)) for k, scored, own in rows if len(own) > 2 and np.ptp(own) > 0]
 
 
-def membership_tests(column: "pd.Series[Any]", masks: np.ndarray) -> Iterator[tuple[int, Outcome]]:
+def membership_tests(column: pd.Series, masks: np.ndarray) -> Iterator[tuple[int, Outcome]]:
     """Yield each test's outcome, with the position of its bicluster."""
     return _level_tests(column, masks) if is_categorical(column) else _rank_tests(column, masks)
 
 
-def score_tests(column: "pd.Series[Any]", prepared: list[Scores]) -> Iterator[tuple[int, Outcome]]:
+def score_tests(column: pd.Series, prepared: list[Scores]) -> Iterator[tuple[int, Outcome]]:
     """Yield each test's outcome, with the position of its bicluster."""
     categorical = is_categorical(column)
     cells = column.cat.codes.to_numpy(dtype=np.intp) if categorical else column.to_numpy()
@@ -68,7 +68,7 @@ def _splits(masks: np.ndarray) -> Iterator[tuple[int, np.ndarray, int, int]]:
             yield k, mask, n_inside, len(mask) - n_inside
 
 
-def _level_tests(column: "pd.Series[Any]", masks: np.ndarray) -> Iterator[tuple[int, Outcome]]:
+def _level_tests(column: pd.Series, masks: np.ndarray) -> Iterator[tuple[int, Outcome]]:
     codes, levels = column.cat.codes.to_numpy(), list(column.cat.categories)
     totals = np.bincount(codes, minlength=len(levels))
     for k, mask, n_inside, n_outside in _splits(masks):
@@ -80,7 +80,7 @@ def _level_tests(column: "pd.Series[Any]", masks: np.ndarray) -> Iterator[tuple[
             yield k, Outcome(levels[level], "fisher", n_inside, n_outside, inside, outside, phi, p_values[level])
 
 
-def _rank_tests(column: "pd.Series[Any]", masks: np.ndarray) -> Iterator[tuple[int, Outcome]]:
+def _rank_tests(column: pd.Series, masks: np.ndarray) -> Iterator[tuple[int, Outcome]]:
     """SciPy's `mannwhitneyu` would rank the values anew for each bicluster, so it gives only the exact test."""
     from scipy.special import ndtr
     from scipy.stats import mannwhitneyu

@@ -1,12 +1,11 @@
 """Strata of genes of like expression level, from which the random groups of a test are drawn."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from .._gene_levels import gene_levels
 from .._matrix import as_matrix
+from .._types import MatrixLike
 from ..results import Biclusters
 
 NO_LEVELS = "The matrix was not at hand, so the genes' expression levels were not allowed for."
@@ -16,7 +15,7 @@ _MOST_EVEN_STRATA = 20
 _FEWEST_GENES = 200
 
 
-def levels_searched(found: Biclusters, values: Any) -> np.ndarray | None:
+def levels_searched(found: Biclusters, values: MatrixLike | None) -> np.ndarray | None:
     """Return the level of each row of `values`, which has to be the matrix that was searched, or those recorded."""
     if values is None:
         return found.gene_levels

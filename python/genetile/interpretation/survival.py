@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .._extras import import_extra
+from .._types import SurvivalColumns
 from ..results import Biclusters
 from .annotations import join_annotations
 from .ids import require_biclusters
-from .outcomes import Outcomes, SurvivalColumns, read_outcomes
+from .outcomes import Outcomes, read_outcomes
 from .scores import score_matrix
 from .statistics import benjamini_hochberg
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection
-from typing import Any
 
 import pandas as pd
 
 from .._labels import list_some
+from .._spelling import spell
 from .annotations import informative
 from .outcomes import censored_times
 
@@ -24,7 +24,7 @@ _ID_WORDS = {"id", "cod", "code", "barcode", "accession", "mrn"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-def traits(annotations: pd.DataFrame, times: Collection[str] = ()) -> tuple[dict[str, "pd.Series[Any]"], list[str]]:
+def traits(annotations: pd.DataFrame, times: Collection[str] = ()) -> tuple[dict[str, pd.Series], list[str]]:
     """Return the columns to test, as floats or categoricals, and notes on the rest. `times` are censored."""
     columns, notes = informative(annotations)
     labels = [name for name, column in columns.items() if _is_id(name, column) or _is_date(name, column)]
@@ -33,13 +33,13 @@ def traits(annotations: pd.DataFrame, times: Collection[str] = ()) -> tuple[dict
     guessed = {time: event for time, event in censored_times(columns).items() if time not in times}
     notes += [
         f"{time!r} is a time with an event column, so it was not tested as a plain number; "
-        f"survival={time + ',' + event!r} tests it."
+        f"{spell('survival', time + ',' + event)} tests it."
         for time, event in guessed.items()
     ]
     return {name: column for name, column in columns.items() if name not in {*labels, *times, *guessed}}, notes
 
 
-def subject_column(annotations: pd.DataFrame) -> "pd.Series[Any] | None":
+def subject_column(annotations: pd.DataFrame) -> pd.Series | None:
     """Return the column that says whom each sample is from, if some gave more than one."""
     for name, column in annotations.items():
         if _SUBJECT_HEADING.fullmatch(str(name)) and 2 < column.nunique() < column.count():
@@ -51,7 +51,7 @@ def is_batch(name: str) -> bool:
     return not _BATCH_WORDS.isdisjoint(_words(name))
 
 
-def is_categorical(column: "pd.Series[Any]") -> bool:
+def is_categorical(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype)
 
 
@@ -59,7 +59,7 @@ def _words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-def _is_id(name: str, column: "pd.Series[Any]") -> bool:
+def _is_id(name: str, column: pd.Series) -> bool:
     # Paired samples, two to a patient, still form groups.
     mostly_distinct = column.nunique() > max(column.count() / 2, 3)
     if is_categorical(column):
@@ -67,7 +67,7 @@ def _is_id(name: str, column: "pd.Series[Any]") -> bool:
     return bool(not _ID_WORDS.isdisjoint(_words(name)[-1:]) and mostly_distinct and column.dropna().mod(1).eq(0).all())
 
 
-def _is_date(name: str, column: "pd.Series[Any]") -> bool:
+def _is_date(name: str, column: pd.Series) -> bool:
     if is_batch(name):  # batches are often named by their day
         return False
     if is_categorical(column):

@@ -32,7 +32,7 @@ def annotation_frame(
     return frame.set_axis(index).set_axis(make_unique(pd.Index([name for name, _ in named])), axis="columns")
 
 
-def measurements(column: "pd.Series[Any]") -> Quantities | None:
+def measurements(column: pd.Series) -> Quantities | None:
     """Read a column of text as numbers, if it is that but for bounds such as ``<5``, a unit, or the odd word."""
     cells = set(column.dropna()) - MISSING_VALUE
     bare = {cell: _BOUND.sub("", cell) for cell in cells}

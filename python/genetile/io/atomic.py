@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .._types import FilePath
+
 
 @contextmanager
-def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+def atomic_path(path: FilePath) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` once the block has ended without error.
 
     The draft is hidden beside the target and ends in ``.part``, so that what a kill leaves does not look whole.
@@ -31,7 +33,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def write_text(path: str | os.PathLike[str], text: str) -> None:
+def write_text(path: FilePath, text: str) -> None:
     """Write UTF-8 text atomically."""
     with atomic_path(path) as draft:
         draft.write_bytes(text.encode())

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._labels import first_labels, list_some
+from .._spelling import NAME, spell
 
 _LARGEST_LOG = 50
 
@@ -62,6 +63,5 @@ def counted(count: object, noun: str) -> str:
 def choice_notes(option: str, chosen: str, choices: Iterable[str]) -> tuple[str, ...]:
     """Say which of a file's matrices was read, if it has others."""
     others = [name for name in choices if name != chosen]
-    return (
-        (f"The {option} {chosen!r} was read; {option}=NAME picks another: {list_some(others, 20)}.",) if others else ()
-    )
+    note = f"The {option} {chosen!r} was read; {spell(option, NAME)} picks another: {list_some(others, 20)}."
+    return (note,) if others else ()

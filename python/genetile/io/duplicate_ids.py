@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._labels import list_some, make_unique
+from .._spelling import spell
 from .dataset import Dataset, counted
 from .vocabulary import DATE_PATTERN
 
@@ -59,7 +60,9 @@ def _settle_genes(dataset: Dataset, way: str) -> Dataset:
     if way == "error":
         raise ValueError(f"gene ids are repeated: {_repeated(genes)}")
     if way == "keep":
-        return dataset.noting(f"{fact}, marked with #2, #3 and so on; duplicates='sum' or 'mean' collapses them.")
+        return dataset.noting(
+            f"{fact}, marked with #2, #3 and so on; {spell('duplicates', 'sum')} or 'mean' collapses them."
+        )
     groups = dataset.values.groupby(level=0, sort=False)
     if way == "first":
         values = dataset.values[is_first]

@@ -13,6 +13,8 @@ from .._declared_scale import declare_scale
 from .._matrix import is_sparse_frame
 from .._options import one_of, resolve_threads
 from .._progress import Progress, reporting
+from .._spelling import NAME, spell
+from .._types import FilePath
 from .dataset import Dataset, counted
 from .duplicate_ids import WAYS, settle_ids
 from .folders import files_in
@@ -28,7 +30,7 @@ from .tables.table import Source
 from .text import decode, format_suffix, naming, read_bytes
 from .workers import Workers
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Paths = FilePath | Iterable[FilePath]
 
 
 def read(path: Paths, **options: Any) -> pd.DataFrame:
@@ -163,9 +165,9 @@ def _read_file(path: Path, options: ReadOptions, duplicates: str) -> Dataset:
 def _read_as_stored(path: Path, options: ReadOptions) -> Dataset:
     suffix, is_workbook = format_suffix(path), workbook.is_workbook(path)
     if options.sheet is not None and not is_workbook:
-        raise ValueError("sheet=NAME is for workbooks, and this is not one")
+        raise ValueError(f"{spell('sheet', NAME)} is for workbooks, and this is not one")
     if options.layer is not None and suffix != ".h5ad":
-        raise ValueError("layer=NAME is for .h5ad files, and this is not one")
+        raise ValueError(f"{spell('layer', NAME)} is for .h5ad files, and this is not one")
     if suffix == ".h5ad":
         return read_h5ad(path, options)
     if suffix == ".h5" and (dataset := cell_ranger.read_hdf5(path, options)):

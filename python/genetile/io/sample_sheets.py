@@ -1,6 +1,5 @@
 """Reading a table about samples, and joining it to the matrix by name."""
 
-import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -11,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from .._labels import list_some, make_unique
+from .._types import FilePath
 from .annotations import annotation_frame, measurements
 from .dataset import counted
 from .file_names import without_shared_ending
@@ -28,7 +28,7 @@ _LANE = re.compile("^(lane|run|fastq|fq|file|bam|flowcell|unit)|(lane|run|filena
 
 
 def read_sample_sheet(
-    path: str | os.PathLike[str], samples: Iterable[Hashable], *, sheet: str | None = None, encoding: str | None = None
+    path: FilePath, samples: Iterable[Hashable], *, sheet: str | None = None, encoding: str | None = None
 ) -> pd.DataFrame:
     """Read a table about samples, and return one row for each of `samples`, in their order.
 

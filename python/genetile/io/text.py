@@ -2,7 +2,6 @@
 
 import codecs
 import math
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +12,8 @@ from charset_normalizer import from_bytes
 from xopen import xopen
 
 from .._resources import usable_memory
+from .._spelling import NAME, spell
+from .._types import FilePath
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
@@ -21,12 +22,12 @@ _MEMORY_PER_BYTE = 8  # text, cells and values of a table of one-digit counts
 _NOT_TEXT = "unpack an archive, or save the table as UTF-8 text, .xlsx, .parquet or .h5ad"
 
 
-def read_text(path: str | os.PathLike[str], *, encoding: str | None = None) -> str:
+def read_text(path: FilePath, *, encoding: str | None = None) -> str:
     """Return the text of a file, which may be compressed, with every line ending in a line feed."""
     return read_text_with_notes(path, encoding=encoding)[0]
 
 
-def read_text_with_notes(path: str | os.PathLike[str], *, encoding: str | None = None) -> tuple[str, list[str]]:
+def read_text_with_notes(path: FilePath, *, encoding: str | None = None) -> tuple[str, list[str]]:
     """Return what `read_text` does, and a note that names the file if its encoding had to be assumed."""
     text, notes = decode(read_bytes(Path(path)), encoding)
     return text, [f"{Path(path).name} is not Unicode, and was read as Windows-1252." for _ in notes]
@@ -68,7 +69,8 @@ def decode(data: bytearray, encoding: str | None) -> tuple[str, list[str]]:
     if (nul := text.find("\0")) >= 0:
         raise ValueError(f"line {line_at(text, nul)} holds a NUL byte, so the file is not plain text; {_NOT_TEXT}")
     if match.encoding == "cp1252" and not encoding:
-        return text, ["The text is not Unicode, and was read as Windows-1252; encoding=NAME names another."]
+        note = f"The text is not Unicode, and was read as Windows-1252; {spell('encoding', NAME)} names another."
+        return text, [note]
     return text, []
 
 

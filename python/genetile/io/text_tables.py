@@ -1,12 +1,12 @@
 """Tables that are not expression matrices, such as sample sheets and lists of edges, as text."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from .._labels import make_unique
+from .._types import FilePath
 from .formats import parquet, workbook
 from .options import ReadOptions
 from .tables.table import Source, Table, parse_table
@@ -16,7 +16,7 @@ Parser = Callable[[Source, ReadOptions], pd.DataFrame]
 
 
 def read_table(
-    path: str | os.PathLike[str], *, header: bool = True, sheet: str | None = None, encoding: str | None = None
+    path: FilePath, *, header: bool = True, sheet: str | None = None, encoding: str | None = None
 ) -> pd.DataFrame:
     """Read delimited text, Parquet or a workbook's first sheet as stripped text, indexed by line number.
 

@@ -11,6 +11,8 @@ from .._labels import make_unique, positions_of
 from .._matrix import to_float_matrix
 from .._options import one_of, real_number, resolve_threads, whole_number
 from .._progress import Progress, reporting
+from .._spelling import spell
+from .._types import MatrixLike
 from ..results import Centralization
 from .core_adapter import apply_factors, core_options, label_tables, to_estimate_from, unit_tables
 from .notes import LOG1P_NOTE, fit_notes, identical_sample_notes, why_unlinked
@@ -19,7 +21,7 @@ from .scale import resolve_scale
 
 
 def centralize(
-    X: Any,
+    X: MatrixLike,
     *,
     scale: str = "auto",
     estimator: str = "mode",
@@ -131,5 +133,5 @@ def _checked_bounds(bounds: Any) -> list[float | None]:
     lower = -np.inf if bounds[0] is None else real_number("the lower bound", bounds[0])
     upper = np.inf if bounds[1] is None else real_number("the upper bound", bounds[1])
     if not lower < upper:
-        raise ValueError(f"bounds must be (lower, upper) with lower below upper, not {tuple(bounds)}")
+        raise ValueError(f"{spell('bounds')} must be (lower, upper) with lower below upper, not {tuple(bounds)}")
     return [None if np.isinf(bound) else bound for bound in (lower, upper)]

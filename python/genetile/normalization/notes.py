@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._labels import list_some, make_unique
 from .._matrix import Matrix, is_sparse
+from .._spelling import NAME, spell
 from .scale import LOG2_OF_BASE
 
 _FEW_GENES = 20
@@ -54,7 +55,8 @@ def fit_notes(samples: pd.DataFrame, options: dict[str, Any]) -> list[str]:
         notes.append(f"The factors of {list_some(scarce)} rest on fewer than {_FEW_GENES} genes.")
     sparse_graph = len(samples) > 1000 and samples["n_pairs"].median() <= 64
     if sparse_graph and options["estimator"] != "mode" and options["partners"] is None:
-        notes.append("Each sample was compared with up to 64 others. The paper compares all, as partners='all' does.")
+        every = spell("partners", "all")
+        notes.append(f"Each sample was compared with up to 64 others. The paper compares all, as {every} does.")
     return notes
 
 
@@ -69,13 +71,15 @@ def why_unlinked(groups: list[list[int]], matrix: Matrix, scale: str, options: d
         kind = "missing" if scale in LOG2_OF_BASE else "zero, negative or missing"
         return (
             f"every value is {kind} in sample {list_some(matrix.samples[blank])}; leave such samples out "
-            "(annotation_columns=NAME sets a file's column aside), or analyze with normalize=False"
+            f"({spell('annotation_columns', NAME)} sets a file's column aside), "
+            f"or analyze with {spell('normalize', False)}"
         )
     genes = "genes" if options["control_genes"] is None else "control genes"
     values = "usable values" if options["bounds"] == [None, None] else "values within the bounds"
     return (
         f"the samples have no common scale: too few {genes} have {values} in more than one of the groups "
-        f"{list_groups(groups, matrix.samples)}. Centralize each group by itself, or lower min_shared_genes"
+        f"{list_groups(groups, matrix.samples)}. Centralize each group by itself, "
+        f"or lower {spell('min_shared_genes')}"
     )
 
 

@@ -11,6 +11,7 @@ from .._labels import list_some, make_unique
 from .._matrix import Matrix, as_matrix, is_sparse
 from .._options import resolve_threads
 from .._progress import Progress, Report, reporting
+from .._types import MatrixLike
 from ..results import Centralization
 from .core_adapter import Tables, apply_factors, core_options, label_tables, to_estimate_from, unit_tables
 from .notes import poor_fit_notes
@@ -18,7 +19,7 @@ from .preprocessing import has_negative
 from .scale import refuse_other_scale
 
 
-def place(fit: Centralization, X: Any, n_threads: int | None, progress: Progress) -> Centralization:
+def place(fit: Centralization, X: MatrixLike, n_threads: int | None, progress: Progress) -> Centralization:
     threads = resolve_threads(n_threads)
     matrix = as_matrix(X.to_frame() if isinstance(X, pd.Series) else X, keep_sparse=True)
     refuse_other_scale(matrix, fit.scale, guessed=fit.options["scale"] == "auto", n_threads=n_threads)

@@ -5,6 +5,7 @@ import numpy as np
 from .._core import normalization as core
 from .._matrix import Matrix, as_matrix, is_sparse
 from .._options import one_of, resolve_threads
+from .._spelling import spell
 
 LOG2_OF_BASE = {"log2": 1.0, "ln": float(np.log2(np.e)), "log10": float(np.log2(10))}  # multiply by it to get base 2
 SCALES = ("auto", "counts", "linear", *LOG2_OF_BASE)
@@ -13,7 +14,6 @@ _LARGEST_LOG = 50  # 2^50 is beyond any instrument
 _CELLS_INSPECTED = 50_000
 _FEWEST_GENES = 20
 
-_HOW_TO_SET = "Set scale to 'linear' (intensities, TPM, ratios), 'counts', 'log2', 'ln' or 'log10'"
 _BASE_ASSUMED = " Base 2 was assumed; natural and decimal logs need the scale 'ln' or 'log10'."
 
 _Verdict = tuple[str | None, str]  # the scale, or None if it is unclear, and why
@@ -27,7 +27,7 @@ def resolve_scale(matrix: Matrix, scale: str, *, n_threads: int | None = None) -
     if scale != "auto":
         return scale, f"The scale was given as {scale}."
     if stated in LOG2_OF_BASE and high > _LARGEST_LOG:
-        raise ValueError(f"the input states that its values are {stated}, but they {extent}. {_HOW_TO_SET}")
+        raise ValueError(f"the input states that its values are {stated}, but they {extent}. {_how_to_set()}")
     if stated is not None:
         return stated, f"The scale was taken to be {stated}, as the input states."
     rows = some_genes(matrix)
@@ -35,9 +35,13 @@ def resolve_scale(matrix: Matrix, scale: str, *, n_threads: int | None = None) -
         return base, f"The scale was taken to be {base}: the values {extent}, and begin with the logs of 1, 2 and 3."
     found, reason = _judge(rows, low, high)
     if found is None:
-        raise ValueError(f"cannot tell whether the values are logs: they {extent}, and {reason}. {_HOW_TO_SET}")
+        raise ValueError(f"cannot tell whether the values are logs: they {extent}, and {reason}. {_how_to_set()}")
     note = f"The scale was taken to be {found}: the values {extent}, and {reason}."
     return found, note + (_BASE_ASSUMED if found == "log2" else "")
+
+
+def _how_to_set() -> str:
+    return f"Set {spell('scale')} to 'linear' (intensities, TPM, ratios), 'counts', 'log2', 'ln' or 'log10'"
 
 
 def refuse_other_scale(matrix: Matrix, scale: str, *, guessed: bool, n_threads: int | None) -> None:

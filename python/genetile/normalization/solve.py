@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from .._core import normalization as core
 from .._options import real_number, resolve_threads
@@ -11,13 +12,13 @@ from .notes import list_groups
 
 
 def solve_factors(
-    log_ratios: Any,
-    variances: Any = None,
+    log_ratios: pd.DataFrame | ArrayLike,
+    variances: pd.DataFrame | ArrayLike | None = None,
     *,
     base: float = np.e,
     full_likelihood: bool = False,
     n_threads: int | None = None,
-) -> Any:
+) -> pd.Series | np.ndarray:
     """Return the factors that agree best with pairwise estimates (Zien's Eq. 23): divisors, with geometric mean 1.
 
     Parameters

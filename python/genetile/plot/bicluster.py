@@ -1,7 +1,5 @@
 """One bicluster, in the context of the other samples."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,9 +10,10 @@ from matplotlib.patches import Patch, Rectangle
 
 from .._labels import make_unique
 from .._matrix import Matrix, as_matrix
+from .._types import GeneIds, MatrixLike, SampleTable
 from ..interpretation.annotations import join_annotations
 from ..interpretation.association import associate
-from ..interpretation.ids import GeneIds, translated
+from ..interpretation.ids import translated
 from ..interpretation.traits import traits
 from ..results import Bicluster, Biclusters
 from . import style
@@ -29,10 +28,10 @@ _MOST_SAMPLE_LABELS = 40
 
 def heatmap(
     bicluster: Bicluster,
-    values: Any,
+    values: MatrixLike,
     *,
-    annotations: "pd.DataFrame | pd.Series[Any] | None" = None,
-    gene_names: GeneIds = None,
+    annotations: SampleTable | None = None,
+    gene_names: GeneIds | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a bicluster's genes in its own samples, which are framed, and beside them in all others.
@@ -75,7 +74,7 @@ def heatmap(
     return ax
 
 
-def profiles(bicluster: Bicluster, values: Any, *, ax: Axes | None = None) -> Axes:
+def profiles(bicluster: Bicluster, values: MatrixLike, *, ax: Axes | None = None) -> Axes:
     """Draw a line for each gene across the bicluster's samples and across the others, with their mean.
 
     `values` is the genes x samples matrix that was searched, and genes are shifted as in `heatmap`. Of more than 300
@@ -109,7 +108,7 @@ def profiles(bicluster: Bicluster, values: Any, *, ax: Axes | None = None) -> Ax
     return ax
 
 
-def _searched(bicluster: Bicluster, values: Any) -> Matrix:
+def _searched(bicluster: Bicluster, values: MatrixLike) -> Matrix:
     if not isinstance(bicluster, Bicluster):
         raise TypeError(f"expected one bicluster, such as found[0], not {type(bicluster).__name__}")
     matrix = as_matrix(values, keep_sparse=True)
@@ -126,7 +125,7 @@ def _searched(bicluster: Bicluster, values: Any) -> Matrix:
     return matrix
 
 
-def _tracks(annotations: "pd.DataFrame | pd.Series[Any]", matrix: Matrix, bicluster: Bicluster) -> list[Track]:
+def _tracks(annotations: SampleTable, matrix: Matrix, bicluster: Bicluster) -> list[Track]:
     samples = make_unique(matrix.samples)
     joined, _ = join_annotations(annotations, samples)
     columns, _ = traits(joined)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from .._types import SurvivalColumns
 from ..interpretation.annotations import join_annotations
 from ..interpretation.ids import require_biclusters
-from ..interpretation.outcomes import Outcomes, SurvivalColumns, read_outcomes
+from ..interpretation.outcomes import Outcomes, read_outcomes
 from ..interpretation.survival import log_rank, survival_curve
 from ..results import Bicluster, Biclusters
 from . import style

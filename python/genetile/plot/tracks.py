@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,7 @@ class Track:
     """Pairs of colour and label."""
 
 
-def tracks_of(columns: Mapping[str, "pd.Series[Any]"], inside: np.ndarray, like: Sequence[Track] = ()) -> list[Track]:
+def tracks_of(columns: Mapping[str, pd.Series], inside: np.ndarray, like: Sequence[Track] = ()) -> list[Track]:
     """Colour floats and categoricals. Of many levels, those commonest in the samples `inside` get colours.
 
     A column that has a track in `like`, with all its levels, looks the same here.
@@ -44,7 +43,7 @@ def tracks_of(columns: Mapping[str, "pd.Series[Any]"], inside: np.ndarray, like:
     return [kept[name] for name in columns if name in kept]
 
 
-def _track(name: str, column: "pd.Series[Any]", inside: np.ndarray, hues: list[str]) -> Track:
+def _track(name: str, column: pd.Series, inside: np.ndarray, hues: list[str]) -> Track:
     if not is_categorical(column):
         low, high = column.min(), column.max()
         steps = ((column - low) / ((high - low) or 1) * (_RAMP_STEPS - 1)).round().fillna(-1)

@@ -93,7 +93,7 @@ def explorer(analysis: Analysis, found: Biclusters) -> Explorer:
 
 
 def _rows(
-    analysis: Analysis, found: Biclusters, annotations: pd.DataFrame | None, names: "pd.Series[Any] | None"
+    analysis: Analysis, found: Biclusters, annotations: pd.DataFrame | None, names: pd.Series | None
 ) -> list[Row]:
     associations = None if analysis.associations is None else significant_associations(analysis.associations)
     tables = (analysis.enrichment, associations, analysis.coherence, analysis.survival)

@@ -16,7 +16,7 @@ _FIRST_ROWS = 20
 _MOST_SAMPLES, _MOST_TRACKS, _FEWEST_TRACKS = 600, 4, 2
 
 
-def annotations_that_matter(associated: Sequence[Sequence[str]], columns: Mapping[str, "pd.Series[Any]"]) -> list[str]:
+def annotations_that_matter(associated: Sequence[Sequence[str]], columns: Mapping[str, pd.Series]) -> list[str]:
     """Choose from each bicluster's associated annotations, best first, those that best explain the best biclusters."""
     votes: Counter[str] = Counter()
     for rank, own in enumerate(associated, start=1):
@@ -26,7 +26,7 @@ def annotations_that_matter(associated: Sequence[Sequence[str]], columns: Mappin
     return chosen if len(chosen) >= _FEWEST_TRACKS else unrepeated([*chosen, *columns], columns, _FEWEST_TRACKS)
 
 
-def unrepeated(names: Sequence[str], columns: Mapping[str, "pd.Series[Any]"], most: int) -> list[str]:
+def unrepeated(names: Sequence[str], columns: Mapping[str, pd.Series], most: int) -> list[str]:
     """Return the first few annotations, but for those that only repeat an earlier one's groups."""
     kept: list[str] = []
     for name in dict.fromkeys(names):
@@ -35,7 +35,7 @@ def unrepeated(names: Sequence[str], columns: Mapping[str, "pd.Series[Any]"], mo
     return kept
 
 
-def _follows(column: "pd.Series[Any]", earlier: "pd.Series[Any]") -> bool:
+def _follows(column: pd.Series, earlier: pd.Series) -> bool:
     """Whether knowing `earlier` saves nine in ten of the errors in guessing `column`."""
     if not (is_categorical(column) and is_categorical(earlier)):
         return False

@@ -1,7 +1,6 @@
 """What `analyze` returns."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 
 from .._labels import first_labels
 from .._progress import Progress
+from .._types import AnnotatedMatrix, Edges, FilePath, GeneIds, GeneSetsLike, MatrixLike, SampleTable, SurvivalColumns
 from . import _operations
 from .biclusters import Biclusters
 from .brief import brief
@@ -39,7 +39,7 @@ class Analysis:
     """One row for each sample, in the matrix's order."""
     gene_annotations: pd.DataFrame | None = None
     """One row for each gene, in the matrix's order."""
-    gene_ids: "pd.Series[Any] | None" = None
+    gene_ids: pd.Series | None = None
     """What the option of that name gave for each gene, in the matrix's order, and None where it gave nothing."""
     enrichment: pd.DataFrame | None = None
     associations: pd.DataFrame | None = None
@@ -72,7 +72,7 @@ class Analysis:
         object.__setattr__(self, "options", options)
 
     @property
-    def gene_names(self) -> "pd.Series[Any] | None":
+    def gene_names(self) -> pd.Series | None:
         """The name to show for each gene, from `gene_ids` or the matrix's symbols, and None where it has none."""
         return _operations.familiar_names(self.gene_ids, self.gene_annotations)
 
@@ -85,11 +85,11 @@ class Analysis:
     def interpret(
         self,
         *,
-        annotations: Any = None,
-        survival: str | Sequence[str] | None = None,
-        gene_sets: Any = None,
-        network: Any = None,
-        gene_ids: Any = None,
+        annotations: FilePath | SampleTable | None = None,
+        survival: SurvivalColumns | None = None,
+        gene_sets: GeneSetsLike | None = None,
+        network: Edges | None = None,
+        gene_ids: FilePath | GeneIds | None = None,
         enrich: Mapping[str, Any] | None = None,
         n_threads: int | None = None,
         progress: Progress = False,
@@ -110,13 +110,13 @@ class Analysis:
 
     def predict(
         self,
-        X: Any,
+        X: MatrixLike | AnnotatedMatrix,
         *,
         scale: str = "auto",
         normalize: bool = True,
         platform: str = "auto",
-        annotations: Any = None,
-        gene_ids: Any = None,
+        annotations: FilePath | SampleTable | None = None,
+        gene_ids: FilePath | GeneIds | None = None,
         n_threads: int | None = None,
         progress: Progress = False,
     ) -> Prediction:
@@ -138,12 +138,19 @@ class Analysis:
         gene_ids
             Translates the new ids into the fitted ids or names. See `analyze`.
         """
-        reading = {"annotations": annotations, "gene_ids": gene_ids, "n_threads": n_threads, "progress": progress}
-        return _operations.predict(self, X, scale=scale, normalize=normalize, platform=platform, **reading)
+        return _operations.predict(
+            self,
+            X,
+            scale=scale,
+            normalize=normalize,
+            platform=platform,
+            annotations=annotations,
+            gene_ids=gene_ids,
+            n_threads=n_threads,
+            progress=progress,
+        )
 
-    def save(
-        self, folder: str | os.PathLike[str], *, format: str = "tsv", report: bool = True, progress: Progress = False
-    ) -> None:
+    def save(self, folder: FilePath, *, format: str = "tsv", report: bool = True, progress: Progress = False) -> None:
         """Write the tables, the report, and an exact copy for `load`, in place of any earlier result in `folder`.
 
         The earlier result stays whole until the new one is. Other files in the folder are never touched: if one has

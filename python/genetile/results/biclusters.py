@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
+from .._types import FilePath
 from . import _operations
 
 _CLEAR_MAJORITY = 0.9
@@ -132,7 +132,7 @@ class Biclusters(Sequence[Bicluster]):
             rows += [(item.rank, "sample", *sample, np.nan, np.nan) for sample in samples]
         return pd.DataFrame(rows, columns=["bicluster", "axis", "id", "strength", "slope", "effect"])
 
-    def save(self, folder: str | PathLike[str]) -> None:
+    def save(self, folder: FilePath) -> None:
         """Write the tables into a folder, from which `genetile.load` reads them back."""
         _operations.save_part(self, folder)
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from html import escape
-from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._progress import Progress
+from .._types import FilePath, MatrixLike
 from . import _operations
 
 
@@ -56,16 +56,16 @@ class Centralization:
     log1p_of: str | None = None
 
     @property
-    def factors(self) -> Any:
+    def factors(self) -> pd.Series | np.ndarray:
         """Divisors on the linear scale, with geometric mean 1, like DESeq2's size factors."""
         return self._per_sample("factor")
 
     @property
-    def standard_errors(self) -> Any:
+    def standard_errors(self) -> pd.Series | np.ndarray:
         """Of ``log2(factors)``."""
         return self._per_sample("standard_error")
 
-    def edger_factors(self) -> Any:
+    def edger_factors(self) -> pd.Series | np.ndarray:
         """Return edgeR's ``norm.factors``, which leave out the library size: factor / total, with geometric mean 1."""
         if self.scale not in ("counts", "linear"):
             raise ValueError(f"edgeR takes counts, but these factors are for {self.scale} values")
@@ -76,7 +76,7 @@ class Centralization:
         factors = np.exp(np.log(totals).mean()) / totals
         return pd.Series(factors, index=self.samples.index, name="norm.factors") if self.labelled else factors
 
-    def place(self, X: Any, *, n_threads: int | None = None, progress: Progress = False) -> "Centralization":
+    def place(self, X: MatrixLike, *, n_threads: int | None = None, progress: Progress = False) -> "Centralization":
         """Put new samples (genes x samples, or one Series) on this scale. The fitted factors do not change.
 
         Each is placed by itself, so the new factors need not have geometric mean 1. Genes are matched by label, or
@@ -88,7 +88,7 @@ class Centralization:
         """Return a copy of `samples`."""
         return self.samples.rename_axis("sample").copy()
 
-    def save(self, folder: str | PathLike[str]) -> None:
+    def save(self, folder: FilePath) -> None:
         """Write the tables into a folder, from which `genetile.load` reads them back."""
         _operations.save_part(self, folder)
 
@@ -107,5 +107,5 @@ class Centralization:
             f"{self.options['estimator']}): divide by factors from {factors.min():.3g} to {factors.max():.3g}"
         )
 
-    def _per_sample(self, column: str) -> Any:
+    def _per_sample(self, column: str) -> pd.Series | np.ndarray:
         return self.samples[column].copy() if self.labelled else self.samples[column].to_numpy(copy=True)

@@ -1,6 +1,5 @@
 """What `Analysis.predict` returns."""
 
-import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.signature import is_assigned
+from .._types import FilePath
 from . import _operations
 
 
@@ -45,7 +45,7 @@ class Prediction:
             }
         )
 
-    def save(self, folder: str | os.PathLike[str], *, format: str = "tsv") -> None:
+    def save(self, folder: FilePath, *, format: str = "tsv") -> None:
         """Write the tables, in place of any earlier prediction in `folder`. A saved analysis is never replaced."""
         _operations.save_prediction(self, folder, format=format)
 

@@ -1,7 +1,6 @@
 """Saving an analysis in a folder, and loading it."""
 
 import json
-import os
 from collections.abc import Collection, Iterable
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from .. import __version__
 from .._progress import Progress, reporting
+from .._types import FilePath
 from ..results import Analysis, Bicluster, Biclusters, Centralization
 from .archive import read_archive, write_archive
 from .folder import RECORD, check_destination, current, read_record, replacing
@@ -30,7 +30,7 @@ def check_can_save(
 
 def save(
     analysis: Analysis,
-    folder: str | os.PathLike[str],
+    folder: FilePath,
     *,
     format: str = "tsv",
     report: bool = True,
@@ -54,7 +54,7 @@ def save(
         (staging / RECORD).write_text(record + "\n")
 
 
-def save_part(part: Biclusters | Centralization, folder: str | os.PathLike[str]) -> None:
+def save_part(part: Biclusters | Centralization, folder: FilePath) -> None:
     """Save the result of one step, as an analysis with nothing else in it."""
     save(Analysis(biclusters=part) if isinstance(part, Biclusters) else Analysis(centralization=part), folder)
 
@@ -87,7 +87,7 @@ def as_update(folder: Path, saved: Analysis, updated: Analysis) -> dict[str, Any
     return {"format": format, "report": REPORT in files, "unchanged": unchanged}
 
 
-def load(folder: str | os.PathLike[str]) -> Analysis:
+def load(folder: FilePath) -> Analysis:
     """Read back what `Analysis.save` or the command line wrote. Nothing is unpickled."""
     folder = Path(folder).expanduser()
     if not folder.is_dir() or not current(folder, RECORD).is_file():

@@ -86,7 +86,7 @@ class _Encoder:
         return None
 
 
-def _cells(column: "pd.Series[Any] | pd.Index[Any]") -> Any:
+def _cells(column: pd.Series | pd.Index) -> Any:
     return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
 
 

@@ -1,13 +1,13 @@
 """Saving a prediction in a folder."""
 
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from .. import __version__, io
 from .._options import one_of
+from .._types import FilePath
 from ..results import Prediction
 from .analysis import FORMAT_VERSION
 from .folder import RECORD, check_destination, current, read_record, replacing
@@ -23,7 +23,7 @@ def check_can_save_prediction(folder: Path, inputs: Iterable[Any], format: str =
     check_destination(folder, [f"{name}.{format}" for name in _TABLES], inputs)
 
 
-def save_prediction(prediction: Prediction, folder: str | os.PathLike[str], *, format: str = "tsv") -> None:
+def save_prediction(prediction: Prediction, folder: FilePath, *, format: str = "tsv") -> None:
     folder = Path(folder).expanduser()
     check_can_save_prediction(folder, prediction.source.get("paths", ()), format)
     samples = prediction.scores.index.to_flat_index()

@@ -58,8 +58,8 @@ Seeds::Seeds(const Background& background, const BiclusterOptions& options)
         std::max(tuple_size_ + 2, n_samples * (tuple_size_ - 1) / samples_per_planned_sample));
     n_groups_ = (planned - 1) / (tuple_size_ - 1);
     const std::size_t group_size = (n_samples + n_groups_ - 1) / n_groups_;
-    require(std::pow(group_size, tuple_size_) * static_cast<double>(n_groups_) < 0x1p31,
-            "min_samples must be larger for so many samples: the search would need over a billion seeds");
+    require_option(std::pow(group_size, tuple_size_) * static_cast<double>(n_groups_) < 0x1p31, "min_samples",
+                   "must be larger for so many samples: the search would need over a billion seeds");
     n_tuples_per_group_ = n_subsets(group_size, tuple_size_);
 }
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..._matrix import to_float_matrix
+from ..._spelling import spell
 from ..dataset import Dataset
 from ..layout.description import Layout
 from ..layout.extract import extract
@@ -50,7 +51,8 @@ def read_gct(source: Source, options: ReadOptions) -> Dataset:
         return dataset
     if (dataset.values.mask(is_code) < _FAR_BELOW_ZERO).any(axis=None):
         return dataset.noting(
-            f"Among other values far below zero, {_MISSING} was kept as a value; missing={_MISSING} makes it missing."
+            f"Among other values far below zero, {_MISSING} was kept as a value; "
+            f"{spell('missing', int(_MISSING))} makes it missing."
         )
     return replace(dataset, values=dataset.values.mask(is_code)).noting(
         f"{_MISSING} was read as missing, as is usual in GCT 1.3."

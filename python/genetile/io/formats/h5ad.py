@@ -11,6 +11,7 @@ from ..._declared_scale import scale_of_anndata
 from ..._extras import import_extra
 from ..._labels import list_some, make_unique
 from ..._matrix import Matrix, as_frame, has_room, is_sparse, to_float_matrix
+from ..._spelling import NAME, spell
 from ..dataset import Dataset, choice_notes
 from ..options import ReadOptions
 from ..text import blaming_the_file
@@ -31,7 +32,7 @@ def read_h5ad(path: Path, options: ReadOptions) -> Dataset:
     name = options.layer or _counts(matrices) or _unscaled(matrices)
     if name not in matrices:
         raise ValueError(
-            f"there is no matrix {name!r}; pass layer=NAME with one of {list_some(matrices, 20) or 'none'}"
+            f"there is no matrix {name!r}; pass {spell('layer', NAME)} with one of {list_some(matrices, 20) or 'none'}"
         )
     genes = adata.raw.var if name == "raw" and _raw_has_other_genes(adata) else adata.var
     given = Matrix(matrices[name].T, genes.index.astype(str), adata.obs_names.astype(str), labelled=True)

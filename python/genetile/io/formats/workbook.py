@@ -16,6 +16,7 @@ import pandas as pd
 
 from ..._extras import import_extra
 from ..._labels import list_some
+from ..._spelling import NAME, spell
 from ..dataset import Dataset, choice_notes
 from ..options import ReadOptions
 from ..tables.table import Source
@@ -72,7 +73,9 @@ def _choose_sheet(found: dict[str, Dataset], sizes: dict[str, int]) -> str:
     rivals = rivals if largest in rivals else [largest, *rivals]
     counts = [name for name in rivals if names_raw_counts(name)]
     if len(counts or rivals) > 1:
-        raise ValueError(f"several sheets hold a matrix; pass sheet=NAME with one of {list_some(rivals, 20)}")
+        raise ValueError(
+            f"several sheets hold a matrix; pass {spell('sheet', NAME)} with one of {list_some(rivals, 20)}"
+        )
     return (counts or rivals)[0]
 
 

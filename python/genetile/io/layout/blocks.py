@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ..._labels import list_some
+from ..._spelling import NAME, spell
 from ..vocabulary import BARE, UNITS, is_all_terms, names_side_figure, statistic_in, unit_of
 from .description import Blocks, Samples
 from .measurements import UNLIKE, Measurements
@@ -66,8 +67,8 @@ def conventional(blocks: Blocks, measured: Measurements | None = None) -> list[s
 def only_one(choices: list[str], blocks: Blocks, where: str) -> str:
     if len(choices) > 1:
         raise ValueError(
-            f"{where} has several kinds of value; pass block=NAME with one of {list_some(blocks, 20)}, "
-            "or value_columns='*' if each column is a sample"
+            f"{where} has several kinds of value; pass {spell('block', NAME)} with one of {list_some(blocks, 20)}, "
+            f"or {spell('value_columns', '*')} if each column is a sample"
         )
     return choices[0]
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..._labels import list_some
+from ..._spelling import NAME, spell
 from ..dataset import choice_notes
 from ..vocabulary import figure_in, name_key, names_file, series_of, terms_in, unit_of
 from .blocks import conventional, find_blocks, only_one
@@ -77,6 +78,7 @@ def _only_samples(columns: Samples, values: np.ndarray, measured: Measurements, 
     if doubtful := [columns[k] for k in kept if verdicts[k] == DOUBTFUL]:
         raise ValueError(
             f"the values of {list_some(doubtful, 20)} are unlike those of {list_some([columns[k] for k in alike], 3)}; "
-            "pass annotation_columns=NAME for each column that is no sample, or value_columns='*' if all are samples"
+            f"pass {spell('annotation_columns', NAME)} for each column that is no sample, "
+            f"or {spell('value_columns', '*')} if all are samples"
         )
     return {k: columns[k] for k in kept if verdicts[k] == ALIKE}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..._labels import list_some
+from ..._spelling import Verbatim, spell
 from ..annotations import annotation_frame
 from ..dataset import Dataset, counted
 from ..options import ReadOptions
@@ -54,7 +55,8 @@ def extract(table: Table, layout: Layout, options: ReadOptions) -> Dataset:
     about_genes = _about_genes(body, layout, options, {ids, *values.samples, *values.unused})
     if not layout.blocks and not long and (kept := [name for name, _ in about_genes]):
         notes.append(
-            f"Kept as annotations and not as values: {list_some(kept, 20)}; value_columns=NAMES overrides this."
+            f"Kept as annotations and not as values: {list_some(kept, 20)}; "
+            f"{spell('value_columns', Verbatim('NAMES'))} overrides this."
         )
     frame = partial(annotation_frame, missing=layout.missing_annotations)
     dataset = Dataset(
@@ -85,7 +87,10 @@ def _id_column(table: Table, layout: Layout, options: ReadOptions, notes: list[s
     ids, how = find_ids(table) if given is None else (given, [])
     notes += how
     if ids is not None and names_samples(table.header[ids]) and not options.transpose:
-        notes.append(f"The rows were taken as genes despite the name {table.header[ids]!r}; transpose=True turns them.")
+        notes.append(
+            f"The rows were taken as genes despite the name {table.header[ids]!r}; "
+            f"{spell('transpose', True)} turns them."
+        )
     return ids
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..._spelling import NAME, spell
 from ..tables.rows import is_number
 from ..tables.table import Table
 from ..vocabulary import NOT_FINITE, annotation_names, name_key, names_ids, names_samples, series_of
@@ -41,12 +42,13 @@ def find_ids(table: Table) -> tuple[int | None, list[str]]:
         or ([] if are_codes else distinct)
         or (texts if samples and (is_counter or 0 in samples) else [])
     ):
-        return better[0], [f"The ids were taken from {table.name(better[0])!r}; id_column=NAME names another column."]
+        note = f"The ids were taken from {table.name(better[0])!r}; {spell('id_column', NAME)} names another column."
+        return better[0], [note]
     if is_named or is_counter or _is_text(first):
         return 0, []
     if are_codes and (not corner or series_of(corner) not in map(series_of, table.header[1:])):
         return 0, [f"The whole numbers in {table.name(0)!r} were taken as ids."]
-    return None, ["No column holds ids, so the rows were numbered from 1; id_column=NAME names one."]
+    return None, [f"No column holds ids, so the rows were numbered from 1; {spell('id_column', NAME)} names one."]
 
 
 def _is_text(cells: list[str]) -> bool:

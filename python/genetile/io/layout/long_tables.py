@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..._labels import list_some
 from ..._matrix import require_room
+from ..._spelling import NAME, spell
 from ..dataset import Dataset
 from ..tables.rows import is_number
 from ..tables.table import Table
@@ -72,7 +73,7 @@ def pivot(dataset: Dataset, table: Table, long: LongForm, *, are_samples: bool) 
     if (clashes := np.flatnonzero((~np.isnan(given) & (values[rows, columns] != given)).any(axis=1))).size:
         raise ValueError(
             f"the table has a row for each gene and sample, but {genes[rows[clashes[0]]]!r} has several values in "
-            f"{labels[clashes[0]]!r}; id_column=NAME names a column that tells such rows apart"
+            f"{labels[clashes[0]]!r}; {spell('id_column', NAME)} names a column that tells such rows apart"
         )
     about_samples = _constant_within(dataset.gene_annotations, columns).iloc[np.arange(len(samples)).repeat(len(names))]
     genes = genes.rename(dataset.values.index.name)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._labels import list_some
+from ..._spelling import NAME, Verbatim, spell
 from ..dataset import counted
 from ..options import ReadOptions
 from ..tables.numbers import parse_numbers
@@ -31,7 +32,10 @@ def numeric_columns(table: Table, columns: Samples, layout: Layout, options: Rea
     for j, rows in numbers.words.items():
         cells = table.text(j)
         if are_all_values or not _is_text([cells[i] for i in rows], numbers.values[position[j]]):
-            remedy = "pass missing=WORD if it means missing, or annotation_columns=NAME if the column is no sample"
+            remedy = (
+                f"pass {spell('missing', Verbatim('WORD'))} if it means missing, "
+                f"or {spell('annotation_columns', NAME)} if the column is no sample"
+            )
             if re.match(DATE_PATTERN, cells[rows[0]]):
                 remedy = (
                     "if a spreadsheet shows a number as this date, clear the cell's format, which restores the number"
@@ -45,7 +49,7 @@ def numeric_columns(table: Table, columns: Samples, layout: Layout, options: Rea
     if not (kept := {j: name for j, name in columns.items() if j not in dropped}):
         raise ValueError(
             f"no column holds expression values; the columns are {list_some(map(table.name, range(len(table.header))))}"
-            ", and value_columns=NAMES names those to read"
+            f", and {spell('value_columns', Verbatim('NAMES'))} names those to read"
         )
     if nameless := [j for j, name in kept.items() if not name]:
         raise ValueError(f"{table.name(nameless[0])} has values but no name; give it one in the header")

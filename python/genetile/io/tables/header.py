@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
 
+from ..._spelling import spell
 from ..vocabulary import NOT_FINITE, names_ids, names_trait
 from .rows import Row, is_number, split_rows, usual_length
 
@@ -129,7 +130,7 @@ def _is_header(row: Row, body: list[Row]) -> bool:
     ):
         raise ValueError(
             f"line {row.line} starts with {corner!r}, like the rows below, but holds a word where they hold a number; "
-            "pass header=True if it names the samples, or else correct that value"
+            f"pass {spell('header', True)} if it names the samples, or else correct that value"
         )
     counts_up = len(others) > 1 and row.cells == [str(j) for j in range(len(row.cells))]
     if n_words or counts_up or any(map(names_ids, others)) or not (numbers or body[0].has_numbers):
@@ -139,6 +140,6 @@ def _is_header(row: Row, body: list[Row]) -> bool:
     if could_be_names and outline != next_outline:
         raise ValueError(
             f"line {row.line} starts with {corner!r} and goes on with numbers, which could be sample names or values; "
-            "pass header=True if they are names, or header=False"
+            f"pass {spell('header', True)} if they are names, or {spell('header', False)}"
         )
     return not numbers and not set(others) <= NOT_FINITE

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..._spelling import spell
 from ..options import ReadOptions
 from ..vocabulary import MISSING_VALUE
 from ..workers import slices
@@ -132,7 +133,7 @@ def _find_notation(table: Table, columns: Sequence[int]) -> Notation:
         column, row = divmod(int(doubtful[0]), len(rows))
         raise ValueError(
             f"{table.place(rows[row], columns[column])} holds {sample[doubtful[0]].as_py()!r}, whose mark could set "
-            "off decimals or thousands; name the decimal mark with decimal='.' or decimal=','"
+            f"off decimals or thousands; name the decimal mark with {spell('decimal', '.')} or {spell('decimal', ',')}"
         )
     decimal, fitting = (",", with_comma) if with_comma.sum() > with_point.sum() else (".", with_point)
     return Notation(decimal, grouped=bool((fitting & ~_matches(sample, Notation(decimal).pattern)).any()))

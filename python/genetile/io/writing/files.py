@@ -1,10 +1,9 @@
 """Writing a matrix or any other table, in the format that the file's suffix names."""
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import pandas as pd
 from xopen import xopen
@@ -13,6 +12,7 @@ from ..._labels import unmarked
 from ..._matrix import as_frame, is_sparse_frame, to_float_matrix
 from ..._options import resolve_threads
 from ..._progress import Progress, reporting
+from ..._types import FilePath, MatrixLike
 from ..atomic import atomic_path
 from ..dataset import Dataset
 from ..formats import gct, h5ad, parquet, workbook
@@ -35,8 +35,8 @@ class _Bicluster(Protocol):
 
 
 def write(
-    table: Any,
-    path: str | os.PathLike[str],
+    table: MatrixLike | Dataset,
+    path: FilePath,
     *,
     index: bool = True,
     n_threads: int | None = None,
@@ -81,7 +81,7 @@ def write(
             _write_pieces(chain([style.line(header)], format_rows(parts, style, workers)), draft, target)
 
 
-def write_gmt(biclusters: Iterable[_Bicluster], path: str | os.PathLike[str]) -> None:
+def write_gmt(biclusters: Iterable[_Bicluster], path: FilePath) -> None:
     """Write each bicluster's genes as a gene set. Repeated ids lose their marks, so that other programs know them."""
     with atomic_path(path) as draft:
         _write_pieces(_format_gmt(biclusters), draft, Path(path))
@@ -96,7 +96,7 @@ def _format_gmt(biclusters: Iterable[_Bicluster]) -> Iterator[bytes]:
         yield ("\t".join([f"bicluster_{found.rank}", about, *genes]) + "\n").encode()
 
 
-def _as_dataset(table: Any) -> Dataset:
+def _as_dataset(table: MatrixLike | Dataset) -> Dataset:
     if isinstance(table, Dataset):
         return table
     if isinstance(table, pd.Series):
