@@ -16,7 +16,7 @@ struct Covariates {
     std::vector<std::vector<double>> numbers;
 };
 
-/// Takes the covariates out of log values, as docs/adjusting.md describes it, and writes each gene's values
+/// Takes the covariates out of log values, as docs/bicluster.md describes it, and writes each gene's values
 /// contiguously. Missing values stay missing, and zeros that a level has in excess become so. The same input always
 /// gives the same output.
 void adjust(const MatrixView& logs, const Covariates& covariates, double* out, const Execution& execution = {});
