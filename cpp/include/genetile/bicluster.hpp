@@ -8,6 +8,7 @@
 
 #include "genetile/execution.hpp"
 #include "genetile/matrix.hpp"
+#include "genetile/sparse_matrix.hpp"
 #include "genetile/tile.hpp"
 
 namespace genetile {
@@ -70,11 +71,15 @@ struct BiclusterResult {
 /// The recommended search, as docs/bicluster-method.md describes it. The matrix should be on a log scale.
 BiclusterResult bicluster(const MatrixView& matrix, const BiclusterOptions& options = {},
                           const Execution& execution = {});
+/// The same result as for the dense matrix. Time and memory follow the stored values, and the size has no limit.
+BiclusterResult bicluster(const SparseMatrixView& matrix, const BiclusterOptions& options = {},
+                          const Execution& execution = {});
 
 /// `bicluster` in pieces, to spread over machines or to resume. The job holds its own copy of the matrix.
 class BiclusterJob {
 public:
     BiclusterJob(const MatrixView& matrix, const BiclusterOptions& options, const Execution& execution = {});
+    BiclusterJob(const SparseMatrixView& matrix, const BiclusterOptions& options, const Execution& execution = {});
 
     std::size_t n_units() const;
 

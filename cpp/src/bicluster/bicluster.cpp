@@ -5,9 +5,10 @@
 #include <numeric>
 
 #include "bicluster/blocks/blocks.hpp"
-#include "bicluster/duplicates.hpp"
+#include "bicluster/input.hpp"
 #include "bicluster/programmes/modules.hpp"
 #include "bicluster/programmes/programmes.hpp"
+#include "centralize/source.hpp"
 #include "common/overlap.hpp"
 #include "require.hpp"
 
@@ -20,8 +21,8 @@ std::vector<Index> sorted_set(std::vector<Index> positions) {
     return positions;
 }
 
-BiclusterOptions validated(const MatrixView& matrix, BiclusterOptions options) {
-    require_searchable(matrix);
+template <typename Matrix>
+BiclusterOptions validated(const Matrix& matrix, BiclusterOptions options) {
     require_option(options.min_genes.value_or(smallest_side) >= smallest_side, "min_genes", "must be at least 3");
     require_option(options.min_samples.value_or(smallest_side) >= smallest_side, "min_samples", "must be at least 3");
     require_option(options.min_genes.value_or(0) <= matrix.n_genes, "min_genes", "must be at most the number of genes");
@@ -37,24 +38,28 @@ BiclusterOptions validated(const MatrixView& matrix, BiclusterOptions options) {
     return options;
 }
 
-/// The options as they apply to the distinct matrix.
-BiclusterOptions among_distinct(BiclusterOptions options, const search::DistinctMatrix& distinct) {
-    for (Index& gene : options.around) gene = distinct.gene_places()[gene];
+/// The options as they apply to the distinct lines.
+BiclusterOptions among_distinct(BiclusterOptions options, const search::DistinctLines& lines) {
+    for (Index& gene : options.around) gene = lines.genes.places[gene];
     options.around = sorted_set(std::move(options.around));
-    if (options.min_genes) options.min_genes = std::min(*options.min_genes, distinct.view().n_genes);
-    if (options.min_samples) options.min_samples = std::min(*options.min_samples, distinct.view().n_samples);
+    if (options.min_genes) options.min_genes = std::min(*options.min_genes, lines.genes.firsts.size());
+    if (options.min_samples) options.min_samples = std::min(*options.min_samples, lines.samples.firsts.size());
+    return options;
+}
+
+/// The options as they apply to these genes alone, which ascend.
+BiclusterOptions among(const std::vector<Index>& genes, BiclusterOptions options) {
+    std::vector<Index> around;
+    for (Index k = 0; k < genes.size(); ++k) {
+        if (std::binary_search(options.around.begin(), options.around.end(), genes[k])) around.push_back(k);
+    }
+    options.around = std::move(around);
     return options;
 }
 
 /// A block explains its cells, so the search for programmes takes them for missing.
 search::Centred without_cells_of(const std::vector<search::Block>& blocks, search::Centred centred) {
-    for (const search::Block& block : blocks) {
-        for (const Index gene : block.tile.genes) {
-            const auto place = std::lower_bound(centred.genes.begin(), centred.genes.end(), gene);
-            if (place == centred.genes.end() || *place != gene) continue;
-            for (const Index sample : block.tile.samples) centred.values[place - centred.genes.begin()][sample] = NAN;
-        }
-    }
+    for (const search::Block& block : blocks) centred.hide(block.tile);
     return centred;
 }
 
@@ -77,28 +82,46 @@ bool is_wanted(const Tile& tile, const BiclusterOptions& options) {
            (options.around.empty() || count_shared(tile.genes, options.around) > 0);
 }
 
+BiclusterResult run(const BiclusterJob& job, const Execution& execution) {
+    const std::vector<std::uint32_t> records = job.scan(0, job.n_units(), execution);
+    return job.finish(records.data(), records.size(), execution);
+}
+
 }  // namespace
 
 struct BiclusterJob::Plan {
     BiclusterOptions options;
     BiclusterOptions distinct_options;
-    std::vector<Index> gene_places;
-    std::vector<Index> sample_places;
+    search::DistinctLines lines;
     search::Centred centred;
+    std::vector<Index> block_genes;
     search::BlockSearch blocks;
 
-    Plan(BiclusterOptions given, const search::DistinctMatrix& distinct, const Execution& execution)
+    Plan(BiclusterOptions given, search::Input input, const Execution& execution)
         : options(std::move(given)),
-          distinct_options(among_distinct(options, distinct)),
-          gene_places(distinct.gene_places()),
-          sample_places(distinct.sample_places()),
-          centred(search::centre(distinct.view(), execution)),
-          blocks(distinct.view(), distinct_options, execution) {}
+          distinct_options(among_distinct(options, input.lines)),
+          lines(std::move(input.lines)),
+          centred(std::move(input.centred)),
+          block_genes(std::move(input.block_genes)),
+          blocks(input.block_matrix, among(block_genes, distinct_options), execution) {}
+
+    template <typename Matrix>
+    static std::shared_ptr<const Plan> of(const Matrix& matrix, const BiclusterOptions& options,
+                                          const Execution& execution) {
+        BiclusterOptions checked = validated(matrix, options);
+        return std::make_shared<const Plan>(std::move(checked), search::prepare(matrix, execution), execution);
+    }
 };
 
 BiclusterJob::BiclusterJob(const MatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
-    BiclusterOptions checked = validated(matrix, options);
-    plan_ = std::make_shared<const Plan>(std::move(checked), search::DistinctMatrix(matrix, execution), execution);
+    require_searchable(matrix);
+    plan_ = Plan::of(matrix, options, execution);
+}
+
+BiclusterJob::BiclusterJob(const SparseMatrixView& matrix, const BiclusterOptions& options,
+                           const Execution& execution) {
+    centralization::validate(matrix);
+    plan_ = Plan::of(matrix, options, execution);
 }
 
 std::size_t BiclusterJob::n_units() const { return plan_->blocks.n_units(); }
@@ -111,6 +134,9 @@ BiclusterResult BiclusterJob::finish(const std::uint32_t* records, std::size_t n
                                      const Execution& execution) const {
     const Plan& plan = *plan_;
     std::vector<search::Block> blocks = plan.blocks.finish(records, n_words, execution);
+    for (search::Block& block : blocks) {
+        for (Index& gene : block.tile.genes) gene = plan.block_genes[gene];
+    }
     std::vector<Bicluster> list =
         blocks.empty()
             ? search::find_programmes(plan.centred, plan.distinct_options, execution)
@@ -118,9 +144,9 @@ BiclusterResult BiclusterJob::finish(const std::uint32_t* records, std::size_t n
     for (search::Block& block : blocks) insert(std::move(block), plan.centred.n_genes, list);
 
     BiclusterResult result;
-    OverlapFilter filter(plan.gene_places.size(), plan.options.max_overlap);
+    OverlapFilter filter(plan.lines.genes.places.size(), plan.options.max_overlap);
     for (Bicluster& found : list) {
-        search::add_copies(found, plan.gene_places, plan.sample_places);
+        search::add_copies(found, plan.lines);
         if (!is_wanted(found.tile, plan.options) || !filter.admit(found.tile)) continue;
         result.truncated = result.biclusters.size() == plan.options.max_biclusters;
         if (result.truncated) break;
@@ -131,9 +157,11 @@ BiclusterResult BiclusterJob::finish(const std::uint32_t* records, std::size_t n
 }
 
 BiclusterResult bicluster(const MatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
-    const BiclusterJob job(matrix, options, execution);
-    const std::vector<std::uint32_t> records = job.scan(0, job.n_units(), execution);
-    return job.finish(records.data(), records.size(), execution);
+    return run(BiclusterJob(matrix, options, execution), execution);
+}
+
+BiclusterResult bicluster(const SparseMatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
+    return run(BiclusterJob(matrix, options, execution), execution);
 }
 
 }  // namespace genetile

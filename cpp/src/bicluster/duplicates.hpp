@@ -1,31 +1,34 @@
 #pragma once
 
+// Genes and samples that were included more than once are searched once, as a copy is no evidence.
+// Three or more equal lines of only a few distinct values are no copies, but a block of a noise-free table.
+
 #include <vector>
 
+#include "bicluster/sparse_rows.hpp"
 #include "genetile/bicluster.hpp"
 
 namespace genetile::search {
 
-/// A matrix in which genes and samples that were included more than once stand once, as a copy is no evidence.
-/// Three or more equal lines of only a few distinct values are no copies, but a block of a noise-free table.
-class DistinctMatrix {
-public:
-    /// Refers to `matrix` if it has no copies.
-    DistinctMatrix(const MatrixView& matrix, const Execution& execution);
+/// The distinct genes, or the distinct samples.
+struct Distinct {
+    /// Where each first stands in the matrix.
+    std::vector<Index> firsts;
+    /// For each line of the matrix, its position among the distinct ones.
+    std::vector<Index> places;
 
-    MatrixView view() const;
-    /// For each gene, or sample, of the original, its position in `view()`.
-    const std::vector<Index>& gene_places() const { return gene_places_; }
-    const std::vector<Index>& sample_places() const { return sample_places_; }
-
-private:
-    MatrixView view_;
-    std::vector<double> values_;
-    std::vector<Index> gene_places_;
-    std::vector<Index> sample_places_;
+    bool has_copies() const { return firsts.size() < places.size(); }
 };
 
-/// Turns a bicluster of the distinct matrix into one of the original, with every copy of its members.
-void add_copies(Bicluster& found, const std::vector<Index>& gene_places, const std::vector<Index>& sample_places);
+struct DistinctLines {
+    Distinct genes;
+    Distinct samples;
+};
+
+DistinctLines distinct_lines(const MatrixView& matrix, const Execution& execution);
+DistinctLines distinct_lines(const SparseRows& rows, const Execution& execution);
+
+/// Turns a bicluster of the distinct lines into one of the matrix, with every copy of its members.
+void add_copies(Bicluster& found, const DistinctLines& lines);
 
 }  // namespace genetile::search

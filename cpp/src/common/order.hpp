@@ -38,4 +38,13 @@ std::vector<Index> order_by(std::size_t count, const Key& key) {
 /// The positions of the `count` highest scores, highest first, and the earlier first among equals. Skips NaN.
 std::vector<Index> highest(const float* scores, std::size_t length, std::size_t count);
 
+/// The positions of the scores that reach the bar, ascending.
+std::vector<Index> reaching(const float* scores, std::size_t length, float bar);
+
+/// `order_by` for values that are not NaN, and several times as fast.
+std::vector<Index> ascending(const std::vector<float>& values);
+
+/// The least and the greatest value, NaN aside.
+std::pair<float, float> range_of(const float* values, std::size_t length);
+
 }  // namespace genetile

@@ -1,18 +1,24 @@
 #include "common/table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
 
 #include "kernels/product.hpp"
 #include "parallel.hpp"
 
 namespace genetile {
+namespace {
 
 using kernels::panel_width;
 
-Table transposed(const Table& table) {
+const kernels::ProductKernels& kernel() {
+    static const auto table = kernels::select<kernels::ProductKernels>();
+    return table;
+}
+
+}  // namespace
+
+Table transposed(TableView table) {
     constexpr std::size_t band = 16;
     Table turned(table.n_columns(), table.n_rows());
     for (std::size_t first = 0; first < table.n_rows(); first += band) {
@@ -24,57 +30,61 @@ Table transposed(const Table& table) {
     return turned;
 }
 
-Table first_rows(const Table& table, std::size_t count) {
-    Table head(count, table.n_columns());
-    std::copy_n(table[0], count * table.n_columns(), head[0]);
-    return head;
-}
-
-RightFactor::RightFactor(const Table& table)
-    : n_columns_(table.n_columns()),
-      n_panels_((n_columns_ + panel_width - 1) / panel_width),
-      panels_(n_panels_ * table.n_rows() * panel_width) {
-    for (std::size_t row = 0; row < table.n_rows(); ++row) {
-        for (std::size_t panel = 0; panel < n_panels_; ++panel) {
-            const std::size_t first = panel * panel_width;
-            std::copy_n(table[row] + first, std::min(panel_width, n_columns_ - first),
-                        &panels_[(panel * table.n_rows() + row) * panel_width]);
-        }
+RowProducts::RowProducts(TableView rows)
+    : n_rows_(rows.n_rows()),
+      n_words_((rows.n_columns() + 1) / 2),
+      scales_((n_rows_ + panel_width - 1) / panel_width * panel_width),
+      panels_(scales_.size() * n_words_) {
+    std::vector<std::int32_t> words(n_words_);
+    for (std::size_t row = 0; row < n_rows_; ++row) {
+        scales_[row] = kernel().quantize(rows[row], rows.n_columns(), words.data());
+        const std::size_t start = row / panel_width * n_words_ * panel_width + row % panel_width;
+        for (std::size_t k = 0; k < n_words_; ++k) panels_[start + k * panel_width] = words[k];
     }
 }
 
-void RightFactor::for_each_row(const Table& left, const Execution& execution, const RowVisitor& visit) const {
-    static const auto kernel = kernels::select<kernels::ProductKernels>();
+void RowProducts::for_each_row(TableView other, const Execution& execution, const Visitor& visit) const {
     constexpr std::size_t band = 24;
-    const std::size_t n_tasks = (left.n_rows() + band - 1) / band;
-    std::vector<Table> results(worker_count(n_tasks, execution), Table(band, n_panels_ * panel_width));
+    struct Scratch {
+        std::vector<std::int32_t> words;
+        std::vector<float> scales;
+        Table result;
+    };
+    const std::size_t n_tasks = (other.n_rows() + band - 1) / band;
+    std::vector<Scratch> scratch(worker_count(n_tasks, execution));
+    for (Scratch& one : scratch)
+        one = {std::vector<std::int32_t>(band * n_words_), std::vector<float>(band), Table(band, scales_.size())};
     parallel_for(n_tasks, execution, "finding programmes", [&](std::size_t task, unsigned worker) {
         const std::size_t first = task * band;
-        const std::size_t count = std::min(band, left.n_rows() - first);
-        Table& result = results[worker];
-        kernel.multiply({left[first], left.n_columns(), panels_.data(), result[0], count, left.n_columns(), n_panels_});
+        const std::size_t count = std::min(band, other.n_rows() - first);
+        auto& [words, scales, result] = scratch[worker];
+        for (std::size_t row = 0; row < count; ++row)
+            scales[row] = kernel().quantize(other[first + row], other.n_columns(), &words[row * n_words_]);
+        kernel().multiply({words.data(), scales.data(), panels_.data(), scales_.data(), result[0], count, n_words_,
+                           scales_.size() / panel_width});
         for (std::size_t row = 0; row < count; ++row) visit(first + row, result[row]);
     });
 }
 
-Table RightFactor::times(const Table& left, const Execution& execution) const {
-    Table result(left.n_rows(), n_columns_);
-    for_each_row(left, execution, [&](std::size_t row, float* cells) { std::copy_n(cells, n_columns_, result[row]); });
+Table RowProducts::with(TableView other, const Execution& execution) const {
+    Table result(other.n_rows(), n_rows_);
+    for_each_row(other, execution, [&](std::size_t row, float* cells) { std::copy_n(cells, n_rows_, result[row]); });
     return result;
 }
 
-float dot(const float* a, const float* b, std::size_t length) {
-    // Separate sums let the compiler use vectors without changing the order of the additions.
-    std::array<float, 16> sums{};
-    std::size_t k = 0;
-    for (; k + sums.size() <= length; k += sums.size()) {
-        for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += a[k + lane] * b[k + lane];
-    }
-    return std::inner_product(a + k, a + length, b + k, std::accumulate(sums.begin(), sums.end(), 0.0F));
+Table product(TableView left, TableView right, const Execution& execution) {
+    return RowProducts(transposed(right)).with(left, execution);
 }
 
+Table cross_product(TableView table, const Execution& execution) {
+    const Table columns = transposed(table);
+    return RowProducts(columns).with(columns, execution);
+}
+
+float dot(const float* a, const float* b, std::size_t length) { return kernel().dot(a, b, length); }
+
 void add_scaled(float* sum, const float* values, float weight, std::size_t length) {
-    for (std::size_t k = 0; k < length; ++k) sum[k] += weight * values[k];
+    kernel().add_scaled(sum, values, weight, length);
 }
 
 float normalize(float* values, std::size_t length) {
@@ -84,7 +94,7 @@ float normalize(float* values, std::size_t length) {
     return norm;
 }
 
-std::vector<float> sum_of_rows(const Table& table, const std::vector<Index>& rows) {
+std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows) {
     std::vector<float> sum(table.n_columns());
     for (const Index row : rows) add_scaled(sum.data(), table[row], 1, sum.size());
     return sum;

@@ -3,6 +3,7 @@
 // Single-precision matrices, and products that are the same on any threads and instruction set.
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -28,37 +29,57 @@ private:
     std::vector<float> cells_;
 };
 
-Table transposed(const Table& table);
-
-Table first_rows(const Table& table, std::size_t count);
-
-/// A matrix laid out to be the right factor of products.
-class RightFactor {
+/// A table, or its first rows, without a copy.
+class TableView {
 public:
-    using RowVisitor = std::function<void(std::size_t row, float* product)>;
+    TableView(const Table& table) : TableView(table, table.n_rows()) {}  // NOLINT(*-explicit-*)
+    TableView(const Table& table, std::size_t rows) : table_(&table), n_rows_(rows) {}
 
-    RightFactor() = default;
-    explicit RightFactor(const Table& table);
-
-    /// Calls `visit` on each row of `left * this`, from any thread, without holding the whole product.
-    void for_each_row(const Table& left, const Execution& execution, const RowVisitor& visit) const;
-    /// `left * this`.
-    Table times(const Table& left, const Execution& execution) const;
+    std::size_t n_rows() const { return n_rows_; }
+    std::size_t n_columns() const { return table_->n_columns(); }
+    const float* operator[](std::size_t row) const { return (*table_)[row]; }
 
 private:
-    std::size_t n_columns_ = 0;
-    std::size_t n_panels_ = 0;
-    std::vector<float> panels_;
+    const Table* table_;
+    std::size_t n_rows_;
 };
+
+Table transposed(TableView table);
+
+/// Takes the dot products of a table's rows with those of others. The rows are rounded to 16-bit integers, which is
+/// twice as fast as single precision, and leaves an error of about 1e-5 times the two rows' lengths.
+class RowProducts {
+public:
+    using Visitor = std::function<void(std::size_t row, float* products)>;
+
+    explicit RowProducts(TableView rows);
+
+    /// Calls `visit` with the products of each row of `other`, from any thread, without holding them all.
+    void for_each_row(TableView other, const Execution& execution, const Visitor& visit) const;
+    /// A row for each row of `other`.
+    Table with(TableView other, const Execution& execution) const;
+
+private:
+    std::size_t n_rows_;
+    std::size_t n_words_;
+    std::vector<float> scales_;
+    std::vector<std::int32_t> panels_;
+};
+
+/// The matrix product, by `RowProducts`.
+Table product(TableView left, TableView right, const Execution& execution);
+
+/// The products of the columns with each other, likewise.
+Table cross_product(TableView table, const Execution& execution);
 
 float dot(const float* a, const float* b, std::size_t length);
 
-/// `sum += weight * values`.
+/// `sum += weight * values`. The two do not overlap.
 void add_scaled(float* sum, const float* values, float weight, std::size_t length);
 
 /// Scales to unit length, unless the values are all 0, and returns the length that they had.
 float normalize(float* values, std::size_t length);
 
-std::vector<float> sum_of_rows(const Table& table, const std::vector<Index>& rows);
+std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows);
 
 }  // namespace genetile

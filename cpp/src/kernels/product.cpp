@@ -1,8 +1,6 @@
 #include "kernels/product.hpp"
 
-#include "kernels/vector.hpp"
-
-// Each lane holds one cell of the result, summed in one order, so every instruction set gives the same bits.
+#include "kernels/lanes.hpp"
 
 namespace genetile::kernels {
 namespace {
@@ -12,24 +10,44 @@ constexpr std::size_t n_vectors = panel_width / width;
 /// As many rows as leave the sums in registers.
 constexpr std::size_t most_rows = (vector_bytes == 64 ? 24 : 12) / n_vectors;
 
+/// In each word, the product of the low halves plus that of the high halves.
+Ints multiply_halves(Ints a, Ints b) {
+#if defined(__AVX512F__)
+    return reinterpret_cast<Ints>(_mm512_madd_epi16(reinterpret_cast<__m512i>(a), reinterpret_cast<__m512i>(b)));
+#elif defined(__AVX2__)
+    return reinterpret_cast<Ints>(_mm256_madd_epi16(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
+#elif defined(__SSE2__)
+    return reinterpret_cast<Ints>(_mm_madd_epi16(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
+#else
+    const auto low = [](Ints words) { return reinterpret_cast<Ints>(reinterpret_cast<Words>(words) << 16) >> 16; };
+    return low(a) * low(b) + (a >> 16) * (b >> 16);
+#endif
+}
+
 template <std::size_t Rows>
 void multiply_rows(const Product& job, std::size_t first, std::size_t panel) {
-    const float* left = job.left + first * job.left_stride;
-    const float* right = job.panels + panel * job.depth * panel_width;
-    Floats sums[Rows][n_vectors] = {};  // NOLINT(*-avoid-c-arrays)
-    for (std::size_t k = 0; k < job.depth; ++k, right += panel_width) {
+    const std::int32_t* left = job.left + first * job.n_words;
+    const std::int32_t* right = job.panels + panel * job.n_words * panel_width;
+    Ints sums[Rows][n_vectors] = {};  // NOLINT(*-avoid-c-arrays)
+    for (std::size_t k = 0; k < job.n_words; ++k, right += panel_width) {
 #pragma GCC unroll 12
         for (std::size_t row = 0; row < Rows; ++row) {
-            const float factor = left[row * job.left_stride + k];
+            const auto factor = broadcast<Ints>(left[row * job.n_words + k]);
 #pragma GCC unroll 8
-            for (std::size_t v = 0; v < n_vectors; ++v) sums[row][v] += factor * load<Floats>(right + v * width);
+            for (std::size_t v = 0; v < n_vectors; ++v)
+                sums[row][v] += multiply_halves(factor, load<Ints>(right + v * width));
         }
     }
+    const float* right_scales = job.right_scales + panel * panel_width;
 #pragma GCC unroll 12
     for (std::size_t row = 0; row < Rows; ++row) {
         float* result = job.result + ((first + row) * job.n_panels + panel) * panel_width;
+        const float left_scale = job.left_scales[first + row];
 #pragma GCC unroll 8
-        for (std::size_t v = 0; v < n_vectors; ++v) store(result + v * width, sums[row][v]);
+        for (std::size_t v = 0; v < n_vectors; ++v) {
+            const Floats scales = left_scale * load<Floats>(right_scales + v * width);
+            store(result + v * width, __builtin_convertvector(sums[row][v], Floats) * scales);
+        }
     }
 }
 
@@ -41,8 +59,47 @@ void multiply_all(const Product& job) {
     }
 }
 
+// Sixteen sums are kept and joined in one order, whatever the vectors' width, so every instruction set agrees.
+float dot_product(const float* a, const float* b, std::size_t length) {
+    constexpr std::size_t n_sums = 16;
+    Floats sums[n_sums / width] = {};  // NOLINT(*-avoid-c-arrays)
+    std::size_t k = 0;
+    for (; k + n_sums <= length; k += n_sums) {
+        for (std::size_t v = 0; v < n_sums / width; ++v)
+            sums[v] += load<Floats>(a + k + v * width) * load<Floats>(b + k + v * width);
+    }
+    for (std::size_t half = n_sums / width / 2; half > 0; half /= 2) {
+        for (std::size_t v = 0; v < half; ++v) sums[v] += sums[v + half];
+    }
+    float rest = 0;
+    for (; k < length; ++k) rest += a[k] * b[k];
+    return sum_of_lanes(sums[0]) + rest;
+}
+
+// At this length, each value fits 16 bits, and by Cauchy and Schwarz no partial sum of products overflows 32.
+float quantize_row(const float* values, std::size_t length, std::int32_t* words) {
+    constexpr float integer_length = 32000;
+    constexpr float least_square = 1e-30F;
+    constexpr float rounder = 0x1.8p23F;
+    const float square = dot_product(values, values, length);
+    const float scale = __builtin_sqrtf(square) / integer_length;
+    const float inverse = square > least_square ? 1 / scale : 0;
+    const auto half = [&](std::size_t k) {
+        return static_cast<std::uint32_t>(static_cast<std::int32_t>(values[k] * inverse + rounder - rounder));
+    };
+    const std::size_t n_pairs = length / 2;
+    for (std::size_t k = 0; k < n_pairs; ++k)
+        words[k] = static_cast<std::int32_t>((half(k) & 0xFFFFU) | half(n_pairs + k) << 16U);
+    if (length % 2 == 1) words[n_pairs] = static_cast<std::int32_t>(half(length - 1) & 0xFFFFU);
+    return scale;
+}
+
+void add_scaled_row(float* __restrict sum, const float* __restrict values, float weight, std::size_t length) {
+    for (std::size_t k = 0; k < length; ++k) sum[k] += weight * values[k];
+}
+
 }  // namespace
 
-ProductKernels ProductKernels::built_for(ThisSet) { return {multiply_all}; }
+ProductKernels ProductKernels::built_for(ThisSet) { return {multiply_all, quantize_row, dot_product, add_scaled_row}; }
 
 }  // namespace genetile::kernels

@@ -15,6 +15,10 @@ struct TopScoreKernels {
     void (*group_maxima)(const float* scores, std::size_t length, std::size_t n_groups, float* maxima);
     /// Writes the positions of the scores that reach the bar, and returns how many.
     std::size_t (*list_reaching)(const float* scores, std::size_t length, float bar, std::uint32_t* positions);
+    /// Writes the positions by ascending value, and the earlier first among equals. No value is NaN.
+    void (*order_by_counting)(const float* values, std::size_t length, std::uint32_t* order);
+    /// NaN aside.
+    void (*range)(const float* values, std::size_t length, float* least, float* most);
 
     static TopScoreKernels built_for(Baseline);
     static TopScoreKernels built_for(Avx2);

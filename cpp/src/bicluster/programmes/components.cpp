@@ -1,69 +1,80 @@
 #include "bicluster/programmes/components.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <Eigen/QR>
-#include <algorithm>
-#include <cmath>
 
 #include "bicluster/programmes/constants.hpp"
 
 namespace genetile::search {
 namespace {
 
-using RowMajor = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+/// A variance under this share of the largest is a rounding error, as most are in a noise-free table.
+constexpr float negligible_variance = 1e-5F;
 
-Eigen::Map<RowMajor> as_eigen(Table& table) {
+Eigen::Map<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>> as_eigen(Table& table) {
     return {table[0], static_cast<Eigen::Index>(table.n_rows()), static_cast<Eigen::Index>(table.n_columns())};
 }
 
-void orthonormalize(Table& basis) {
-    auto columns = as_eigen(basis);
-    const Eigen::HouseholderQR<Eigen::MatrixXf> qr(columns);
-    columns = qr.householderQ() * Eigen::MatrixXf::Identity(columns.rows(), columns.cols());
+/// The first `count` right singular vectors, from the eigenvectors of the cross-product.
+Components right_vectors(const Table& table, std::size_t count, const Execution& execution) {
+    Table cross = cross_product(table, execution);
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(as_eigen(cross));
+    Components components{0, Table(table.n_columns(), count), std::vector<float>(count), {}};
+    as_eigen(components.axes) = solver.eigenvectors().rowwise().reverse().leftCols(count);
+    for (std::size_t k = 0; k < count; ++k) components.variances[k] = std::max(solver.eigenvalues().reverse()[k], 0.0F);
+    return components;
 }
 
-/// The components of a table with few columns, from the eigenvectors of its cross-product.
-Components all_components(const Table& table, const Execution& execution) {
-    Table cross = RightFactor(table).times(transposed(table), execution);
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(as_eigen(cross).cast<double>());
-    // Centring costs one dimension, and there are no more components than genes.
-    const std::size_t count = std::min(table.n_columns() - 1, table.n_rows());
-    Components components{Table(table.n_columns(), count), {}, std::vector<float>(count)};
-    as_eigen(components.axes) = solver.eigenvectors().rowwise().reverse().leftCols(count).cast<float>();
-    for (std::size_t k = 0; k < count; ++k) components.variances[k] = std::max(solver.eigenvalues().reverse()[k], 0.0);
-    components.loadings = RightFactor(components.axes).times(table, execution);
+/// Divides each column by the root of its variance plus the ridge.
+void divide_by_roots(Table& table, const std::vector<float>& variances, float ridge) {
+    std::vector<float> factors(variances.size());
+    for (std::size_t k = 0; k < factors.size(); ++k) factors[k] = ridge > 0 ? 1 / std::sqrt(variances[k] + ridge) : 0;
+    for (std::size_t row = 0; row < table.n_rows(); ++row)
+        std::transform(factors.begin(), factors.end(), table[row], table[row], std::multiplies<>());
+}
+
+/// The left singular vectors, which are an orthonormal basis of the columns.
+Components left_vectors(const Table& table, const Execution& execution) {
+    Components components = right_vectors(table, table.n_columns(), execution);
+    divide_by_roots(components.axes, components.variances, components.variances.front() * negligible_variance / 10);
+    components.axes = product(table, components.axes, execution);
     return components;
+}
+
+Table first_rows(const Standardized& z, std::size_t count) {
+    Table rows(count, z.n_samples);
+    for (Index gene = 0; gene < count; ++gene) std::copy_n(z.sum({gene}, {}).data(), z.n_samples, rows[gene]);
+    return rows;
 }
 
 }  // namespace
 
-Components principal_components(const Table& z, const Execution& execution) {
-    if (z.n_columns() <= most_components) return all_components(z, execution);
-
-    // Subspace iteration. It starts from the most variable genes, which makes it independent of the order of the input.
-    const Table by_sample = transposed(z);
-    Table basis(z.n_columns(), std::min(most_components, z.n_rows()));
-    for (std::size_t sample = 0; sample < basis.n_rows(); ++sample) {
-        std::copy_n(by_sample[sample], basis.n_columns(), basis[sample]);
+Components principal_components(const Standardized& z, const Execution& execution) {
+    const std::size_t n_pooled = std::min(z.n_genes(), pool_size);
+    // Centring costs one dimension, and there are no more components than genes.
+    const std::size_t count = std::min({z.n_samples - 1, n_pooled, most_components});
+    Components components;
+    if (z.n_samples <= 2 * most_components) {
+        components = right_vectors(first_rows(z, n_pooled), count, execution);
+    } else {
+        // Subspace iteration. It starts from the most variable genes, and so does not depend on the order of the input.
+        components.axes = transposed(first_rows(z, count));
+        for (unsigned round = 0; round < n_rounds; ++round) {
+            const Table gene_basis = left_vectors(z.times(n_pooled, components.axes, execution), execution).axes;
+            components = left_vectors(z.transpose_times(gene_basis, execution), execution);
+        }
     }
-    for (unsigned round = 0; round < n_rounds; ++round) {
-        basis = RightFactor(RightFactor(basis).times(z, execution)).times(by_sample, execution);
-        orthonormalize(basis);
-    }
-    Components components = all_components(RightFactor(basis).times(z, execution), execution);
-    components.axes = RightFactor(components.axes).times(basis, execution);
+    components.n_pooled = n_pooled;
+    components.loadings = z.times(z.n_genes(), components.axes, execution);
     return components;
 }
 
-Table whitening(const Components& components) {
+Table whiten(const Components& components) {
     const std::vector<float>& variances = components.variances;
-    // In a noise-free table most variances are rounding errors.
-    const float ridge = std::max(variances[variances.size() / 2], variances.front() * 1e-5F);
-    Table axes = components.axes;
-    for (std::size_t sample = 0; sample < axes.n_rows(); ++sample) {
-        for (std::size_t k = 0; k < variances.size(); ++k) axes[sample][k] /= std::sqrt(variances[k] + ridge);
-    }
-    return axes;
+    Table whitened = components.loadings;
+    divide_by_roots(whitened, variances,
+                    std::max(variances[variances.size() / 2], variances.front() * negligible_variance));
+    for (std::size_t gene = 0; gene < whitened.n_rows(); ++gene) normalize(whitened[gene], whitened.n_columns());
+    return whitened;
 }
 
 }  // namespace genetile::search

@@ -2,21 +2,25 @@
 
 #include <vector>
 
-#include "common/table.hpp"
+#include "bicluster/programmes/standardized.hpp"
 
 namespace genetile::search {
 
-/// The leading principal components of a genes x samples table.
+/// The leading principal components of the pool, which is the first rows of `z`.
 struct Components {
+    std::size_t n_pooled = 0;
     Table axes;                    ///< Samples x components, orthonormal.
-    Table loadings;                ///< Genes x components: the table times the axes.
-    std::vector<float> variances;  ///< The sum of squares along each axis, largest first.
+    std::vector<float> variances;  ///< The pool's sum of squares along each axis, largest first.
+    Table loadings;                ///< All genes x components: `z` times the axes.
+
+    TableView pool_loadings() const { return {loadings, n_pooled}; }
 };
 
-Components principal_components(const Table& z, const Execution& execution);
+Components principal_components(const Standardized& z, const Execution& execution);
 
-/// The axes, each divided by the root of its variance plus the median variance. Genes projected on these no longer
-/// correlate through the broad structure that nearly all of them share, and the ridge keeps noise from being blown up.
-Table whitening(const Components& components);
+/// The loadings, each divided by the root of its component's variance plus the median variance, and each gene's at unit
+/// length. Genes no longer correlate through the broad structure that nearly all of them share, and the ridge keeps
+/// noise from being blown up.
+Table whiten(const Components& components);
 
 }  // namespace genetile::search

@@ -46,6 +46,10 @@ constexpr std::size_t n_leading = 10;
 /// A group that keeps this share of its score, given all before it, stays among the leading ones even past that number.
 constexpr float independent_share = 0.9F;
 
+/// A programme is tested on its best genes, up to this many cells, though never on fewer genes than a group's markers.
+/// More could only add to evidence that is overwhelming already.
+constexpr std::size_t most_tested_cells = 32768;
+
 /// Ward's tree is quadratic, so past this many samples the rest join the nearest of these.
 constexpr std::size_t most_leaves = 1024;
 /// The branches that are tried as clusters: enough to fill the leading places where most repeat a group.

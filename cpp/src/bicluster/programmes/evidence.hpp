@@ -1,40 +1,35 @@
 #pragma once
 
-#include <map>
-#include <utility>
 #include <vector>
 
-#include "bicluster/programmes/profile.hpp"
-#include "bicluster/programmes/standardize.hpp"
+#include "bicluster/programmes/ranks.hpp"
+#include "bicluster/programmes/standardized.hpp"
 
 namespace genetile::search {
 
 /// Tests programmes against the null hypothesis that each gene's values could have come in any order, and against the
-/// programmes accepted so far. Genes are rows of the `Standardized`.
+/// programmes accepted so far. Genes are rows of `z`.
 class ProgrammeTest {
 public:
-    ProgrammeTest(const Centred& centred, const Standardized& data) : centred_(centred), data_(data) {}
+    ProgrammeTest(const Centred& centred, const Standardized& z) : centred_(centred), z_(z), ranks_(z.n_genes()) {}
 
     /// Minus the log of a p-value that allows for every set of genes and samples that could have been tried.
-    double evidence(const Members& genes, const Members& high);
+    /// The profile is that of the genes.
+    double evidence(const Members& genes, const std::vector<float>& profile, const Members& high);
 
-    /// Later programmes have to show what this one does not explain.
-    void accept(const Members& genes) { accepted_.push_back(profile_of(genes)); }
-
-    /// The sum of the genes' rows, at unit length.
-    std::vector<float> profile_of(const Members& genes) const;
+    /// Later programmes have to show what this profile does not explain.
+    void accept(std::vector<float> profile) { accepted_.push_back(std::move(profile)); }
 
 private:
-    double step_evidence(const Members& genes, const Table& residuals, const std::vector<float>& step,
-                         const Members& high) const;
-    double correlation_evidence(const Members& genes, const Table& residuals);
-    const float* values_of(Index gene) const { return centred_.values[data_.sources[gene]]; }
+    double step_evidence(const Members& genes, const Members& high, const std::vector<float>& nearest);
+    double correlation_evidence(const Members& genes, const std::vector<float>& nearest);
+    const Ranks& ranks_of(Index gene);
 
     const Centred& centred_;
-    const Standardized& data_;
+    const Standardized& z_;
     std::vector<std::vector<float>> accepted_;
-    /// Each tested gene's ranks, and how many of its values differ from the commonest. Most genes are tested often.
-    std::map<Index, std::pair<std::vector<float>, double>> ranks_;
+    /// Of the genes tested so far. Most are tested often.
+    std::vector<Ranks> ranks_;
 };
 
 }  // namespace genetile::search

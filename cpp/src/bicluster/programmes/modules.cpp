@@ -7,7 +7,7 @@ namespace genetile::search {
 namespace {
 
 /// Each gene is judged by its correlation with the other members, since it is itself part of their sum.
-double score_of(const Table& whitened, const Members& genes, double price) {
+double score_of(TableView whitened, const Members& genes, double price) {
     const std::size_t depth = whitened.n_columns();
     const std::vector<float> sum = sum_of_rows(whitened, genes);
     const float square = dot(sum.data(), sum.data(), depth);
@@ -22,17 +22,11 @@ double score_of(const Table& whitened, const Members& genes, double price) {
 
 }  // namespace
 
-Table whiten(const Table& z, const Table& whitening, const Execution& execution) {
-    Table whitened = RightFactor(whitening).times(z, execution);
-    for (std::size_t gene = 0; gene < z.n_rows(); ++gene) normalize(whitened[gene], whitened.n_columns());
-    return whitened;
-}
-
-std::vector<Members> find_seeds(const Table& whitened, std::size_t n_wanted, const Execution& execution) {
-    const std::size_t n_genes = whitened.n_rows();
+std::vector<Members> ModuleSearch::seeds(std::size_t n_wanted) const {
+    const std::size_t n_genes = whitened_.n_rows();
     std::vector<Members> neighbours(n_genes);
     std::vector<float> closeness(n_genes);
-    RightFactor(transposed(whitened)).for_each_row(whitened, execution, [&](std::size_t gene, float* correlations) {
+    products_.for_each_row(whitened_, execution_, [&](std::size_t gene, float* correlations) {
         neighbours[gene] = highest(correlations, n_genes, seed_size);
         closeness[gene] = correlations[neighbours[gene].back()];
     });
@@ -50,28 +44,24 @@ std::vector<Members> find_seeds(const Table& whitened, std::size_t n_wanted, con
     return seeds;
 }
 
-std::vector<Module> grow_modules(const Table& whitened, std::vector<Members> seeds, double price,
-                                 const Execution& execution) {
-    const std::size_t n_genes = whitened.n_rows();
-    const std::size_t depth = whitened.n_columns();
-    const RightFactor by_gene(transposed(whitened));
+std::vector<Module> ModuleSearch::grow(std::vector<Members> seeds) const {
+    const std::size_t n_genes = whitened_.n_rows();
+    const std::size_t depth = whitened_.n_columns();
     std::vector<Module> modules;
     for (unsigned round = 0; round < n_rounds; ++round) {
         keep_distinct(seeds);
         modules.assign(seeds.size(), {});
         Table directions(seeds.size(), depth);
         for (std::size_t k = 0; k < seeds.size(); ++k) {
-            modules[k].direction = sum_of_rows(whitened, seeds[k]);
+            modules[k].direction = sum_of_rows(whitened_, seeds[k]);
             normalize(modules[k].direction.data(), depth);
             std::copy_n(modules[k].direction.data(), depth, directions[k]);
         }
-        by_gene.for_each_row(directions, execution, [&](std::size_t k, const float* correlations) {
+        products_.for_each_row(directions, execution_, [&](std::size_t k, const float* correlations) {
             Module& module = modules[k];
             module.bar = member_bar(correlations, n_genes);
-            for (Index gene = 0; gene < n_genes; ++gene) {
-                if (correlations[gene] >= module.bar) module.genes.push_back(gene);
-            }
-            if (round + 1 == n_rounds) module.score = score_of(whitened, module.genes, price);
+            module.genes = reaching(correlations, n_genes, module.bar);
+            if (round + 1 == n_rounds) module.score = score_of(whitened_, module.genes, price_);
             seeds[k] = module.genes;
         });
     }

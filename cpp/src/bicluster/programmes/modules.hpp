@@ -17,16 +17,25 @@ struct Module {
     double score = 0;
 };
 
-/// The rows of `z` in whitened coordinates, each of unit length.
-Table whiten(const Table& z, const Table& whitening, const Execution& execution);
+class ModuleSearch {
+public:
+    /// `whitened` is the pool, and `price` is what naming a gene costs.
+    ModuleSearch(TableView whitened, double price, const Execution& execution)
+        : whitened_(whitened), products_(whitened), price_(price), execution_(execution) {}
 
-/// Each reference gene with its nearest neighbours. The first `n_wanted` genes are all references, and then the
-/// tightest that are in no earlier seed.
-std::vector<Members> find_seeds(const Table& whitened, std::size_t n_wanted, const Execution& execution);
+    /// Each reference gene with its nearest neighbours. The first `n_wanted` genes are all references, and then the
+    /// tightest that are in no earlier seed.
+    std::vector<Members> seeds(std::size_t n_wanted) const;
 
-/// What the seeds grow into, best first. `price` is what naming a gene costs.
-std::vector<Module> grow_modules(const Table& whitened, std::vector<Members> seeds, double price,
-                                 const Execution& execution);
+    /// What the seeds grow into, best first.
+    std::vector<Module> grow(std::vector<Members> seeds) const;
+
+private:
+    TableView whitened_;
+    RowProducts products_;
+    double price_;
+    const Execution& execution_;
+};
 
 /// What tight sets of genes are ranked by: about the gain of each, less its price.
 double tightness(double total_gain, std::size_t n_genes, double price);

@@ -1,5 +1,6 @@
 #include "bicluster/programmes/profile.hpp"
 
+#include <array>
 #include <set>
 
 #include "bicluster/programmes/constants.hpp"
@@ -8,39 +9,62 @@
 
 namespace genetile::search {
 
-double log_choose(std::size_t n, std::size_t k) {
-    // Stirling's series, good to 1e-5 from 3 on. `std::lgamma` sets a global, so threads cannot share it.
-    const auto log_factorial = [](std::size_t count) {
-        const auto x = static_cast<double>(count);
-        constexpr double log_two_pi = 1.8378770664093453;
-        if (count < 3) return count == 2 ? std::log(2.0) : 0;
-        return (x + 0.5) * std::log(x) - x + log_two_pi / 2 + (1 - 1 / (30 * x * x)) / (12 * x);
-    };
-    return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
+namespace {
+
+/// Stirling's series, good to 1e-5 from 3 on. `std::lgamma` sets a global, so threads cannot share it.
+double stirling(std::size_t count) {
+    const auto x = static_cast<double>(count);
+    constexpr double log_two_pi = 1.8378770664093453;
+    if (count < 3) return count == 2 ? std::log(2.0) : 0;
+    return (x + 0.5) * std::log(x) - x + log_two_pi / 2 + (1 - 1 / (30 * x * x)) / (12 * x);
 }
 
+double log_factorial(std::size_t count) {
+    static const auto table = [] {
+        std::array<double, pool_size + 1> values{};
+        for (std::size_t k = 0; k < values.size(); ++k) values[k] = stirling(k);
+        return values;
+    }();
+    return count < table.size() ? table[count] : stirling(count);
+}
+
+}  // namespace
+
+double log_choose(std::size_t n, std::size_t k) { return log_factorial(n) - log_factorial(k) - log_factorial(n - k); }
+
+// Otsu's method, which is linear in the samples and keeps equal values together.
 Members high_samples(const std::vector<float>& profile) {
+    constexpr std::size_t n_bins = 256;
     const std::size_t n = profile.size();
-    std::vector<float> sorted = profile;
-    std::sort(sorted.begin(), sorted.end(), std::greater<>());
-    double sum = 0;
-    double best = -1;
-    std::size_t n_high = smallest_side;
-    for (std::size_t count = 1; count + smallest_side <= n; ++count) {
-        sum += sorted[count - 1];
-        const double between = sum * sum / static_cast<double>(count * (n - count));
-        if (count < smallest_side || between <= best) continue;
-        best = between;
-        n_high = count;
+    const auto [least, most] = range_of(profile.data(), n);
+    const float per_unit = (n_bins - 0.5F) / (most - least);
+    if (!std::isfinite(per_unit)) return {};
+    const auto bin_of = [per_unit, top = most](float value) { return static_cast<Index>((top - value) * per_unit); };
+    std::array<double, n_bins> sums{};
+    std::array<Index, n_bins> counts{};
+    for (const float value : profile) {
+        sums[bin_of(value)] += value;
+        ++counts[bin_of(value)];
     }
-    const double lone = std::max(sorted.front(), -sorted.back());
-    if (lone * lone / static_cast<double>(n - 1) > best) return {};
-    const float cut = sorted[n_high - 1];
-    auto n_at_cut = std::count(sorted.begin(), sorted.begin() + static_cast<std::ptrdiff_t>(n_high), cut);
-    Members high;
-    high.reserve(n_high);
-    for (Index sample = 0; sample < n; ++sample) {
-        if (profile[sample] > cut || (profile[sample] == cut && n_at_cut-- > 0)) high.push_back(sample);
+
+    const double lone = std::max(most, -least);
+    double best = lone * lone / static_cast<double>(n - 1);
+    double sum = 0;
+    std::size_t n_high = 0;
+    std::size_t last_bin = 0;
+    for (std::size_t bin = 0, count = 0; bin < n_bins; ++bin) {
+        sum += sums[bin];
+        count += counts[bin];
+        if (count < smallest_side || count + smallest_side > n) continue;
+        const double between = sum * sum / static_cast<double>(count * (n - count));
+        n_high = between > best ? count : n_high;
+        last_bin = between > best ? bin : last_bin;
+        best = std::max(best, between);
+    }
+    Members high(n_high);
+    for (Index sample = 0, count = 0; count < n_high; ++sample) {
+        high[count] = sample;
+        count += bin_of(profile[sample]) <= last_bin ? 1 : 0;
     }
     return high;
 }
@@ -58,11 +82,16 @@ Members complement(const Members& members, std::size_t count) {
     return others;
 }
 
-void write_step(const Members& high, float* step, std::size_t n_samples) {
-    const double share = static_cast<double>(high.size()) / static_cast<double>(n_samples);
-    const double length = std::sqrt(static_cast<double>(high.size()) * (1 - share));
-    std::fill_n(step, n_samples, static_cast<float>(-share / length));
-    for (const Index sample : high) step[sample] = static_cast<float>((1 - share) / length);
+float step_length(std::size_t n_high, std::size_t n_samples) {
+    return std::sqrt(static_cast<float>(n_high * (n_samples - n_high)) / static_cast<float>(n_samples));
+}
+
+std::vector<float> step_of(const Members& high, std::size_t n_samples) {
+    const float share = static_cast<float>(high.size()) / static_cast<float>(n_samples);
+    const float length = step_length(high.size(), n_samples);
+    std::vector<float> step(n_samples, -share / length);
+    for (const Index sample : high) step[sample] = (1 - share) / length;
+    return step;
 }
 
 bool is_on(std::size_t n_high, std::size_t n_samples) {

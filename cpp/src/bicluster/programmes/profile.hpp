@@ -29,14 +29,17 @@ inline float correlation_for(double gain, double degrees) {
 
 double log_choose(std::size_t n, std::size_t k);
 
-/// The high side of the split in two that leaves the least sum of squares. The profile is centred. Empty if
+/// The high side of the cut through a centred profile's histogram that leaves the least sum of squares. Empty if
 /// setting one sample apart would do better: that is a fault of the sample, and no programme.
 Members high_samples(const std::vector<float>& profile);
 
 Members complement(const Members& members, std::size_t count);
 
-/// Writes the step, centred and of unit length.
-void write_step(const Members& high, float* step, std::size_t n_samples);
+/// The length of the centred step from 0 to 1.
+float step_length(std::size_t n_high, std::size_t n_samples);
+
+/// The step, centred and of unit length.
+std::vector<float> step_of(const Members& high, std::size_t n_samples);
 
 /// Whether a programme that is high in so many samples is reported as on in them, and not as off in the others.
 bool is_on(std::size_t n_high, std::size_t n_samples);

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "bicluster/programmes/standardize.hpp"
+#include "bicluster/centred.hpp"
 #include "genetile/bicluster.hpp"
 
 namespace genetile::search {

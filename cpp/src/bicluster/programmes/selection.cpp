@@ -25,15 +25,17 @@ Members step_members(const Members& genes, const std::vector<float>& correlation
     return members;
 }
 
-Selection::Selection(const Centred& centred, const Standardized& data, const std::vector<Group>& groups,
-                     double significance, Filter is_wanted, const Execution& execution)
-    : data_(data),
+Selection::Selection(const Centred& centred, const Standardized& z, const std::vector<Group>& groups,
+                     const std::vector<Module>& modules, double significance, Filter is_wanted,
+                     const Execution& execution)
+    : z_(z),
       groups_(groups),
+      modules_(modules),
       least_evidence_(significance < 1 ? -std::log(significance) : -std::numeric_limits<double>::infinity()),
       is_wanted_(std::move(is_wanted)),
       execution_(execution),
-      test_(centred, data),
-      best_gains_(data.z.n_rows()) {
+      test_(centred, z),
+      best_gains_(z.n_genes()) {
     for (std::size_t k = 0; k < groups.size(); ++k) {
         first_scores_.push_back(added_score(groups[k]));
         queue_.emplace(first_scores_[k], k);
@@ -54,23 +56,24 @@ Members Selection::new_genes(const Group& group, float margin) const {
         genes.push_back(fit.gene);
         correlations.push_back(fit.correlation);
     }
-    return step_members(genes, correlations, data_.z.n_rows(), moderated_degrees(data_.z.n_columns()));
+    return step_members(genes, correlations, z_.n_genes(), moderated_degrees(z_.n_samples));
 }
 
-bool Selection::accept_if_significant(Programme programme) {
+bool Selection::accept_if_significant(Programme programme, std::vector<float> profile) {
     if (execution_.on_progress && !execution_.on_progress({"choosing", 0, 1})) throw Cancelled();
     if (programme.genes.size() < smallest_side || programme.high.empty() ||
         !is_wanted_(programme.genes, programme.high))
         return false;
-    programme.evidence = test_.evidence(programme.genes, programme.high);
+    programme.evidence = test_.evidence(programme.genes, profile, programme.high);
     if (programme.evidence < least_evidence_) return false;
-    test_.accept(programme.genes);
+    test_.accept(std::move(profile));
     accepted_.push_back(std::move(programme));
     return true;
 }
 
 void Selection::accept_group(Kind kind, const Group& group, float margin) {
-    if (!accept_if_significant({kind, new_genes(group, margin), group.high, added_score(group), 0, nullptr})) return;
+    const Members genes = new_genes(group, margin);
+    if (!accept_if_significant({kind, genes, group.high, added_score(group), 0, nullptr}, z_.profile_of(genes))) return;
     for (const GeneFit& fit : group.fits) best_gains_[fit.gene] = std::max(best_gains_[fit.gene], fit.gain);
 }
 
@@ -93,7 +96,7 @@ void Selection::take_groups(std::size_t length) {
 
 void Selection::take_clusters(const std::vector<Group>& clusters, std::size_t length) {
     for (auto cluster = clusters.begin(); cluster != clusters.end() && accepted_.size() < length; ++cluster) {
-        const std::size_t n = data_.z.n_columns();
+        const std::size_t n = z_.n_samples;
         const auto is_alike = [&](const Programme& earlier) {
             const Members samples = reported_samples(earlier.high, n);
             const std::size_t n_shared = count_shared(samples, cluster->high);
@@ -117,12 +120,13 @@ bool Selection::repeats(const Members& genes) const {
            std::any_of(accepted_.begin(), accepted_.end(), is_drained);
 }
 
-void Selection::take_modules(const std::vector<Module>& modules, std::size_t length) {
-    for (const Module& module : modules) {
-        if (accepted_.size() >= length) return;
+void Selection::take_modules(std::size_t length) {
+    while (accepted_.size() < length && n_modules_tried_ < modules_.size()) {
+        const Module& module = modules_[n_modules_tried_++];
         if (repeats(module.genes)) continue;
-        const Members high = high_samples(test_.profile_of(module.genes));
-        if (!accept_if_significant({Kind::module, module.genes, high, module.score, 0, &module})) continue;
+        const std::vector<float> profile = z_.profile_of(module.genes);
+        const Programme programme{Kind::module, module.genes, high_samples(profile), module.score, 0, &module};
+        if (!accept_if_significant(programme, profile)) continue;
         for (const Index gene : module.genes) best_gains_[gene] = std::numeric_limits<float>::infinity();
     }
 }

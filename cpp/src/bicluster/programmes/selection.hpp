@@ -18,7 +18,7 @@ struct Programme {
     Members high;
     double score;
     double evidence;
-    /// Null for the other kinds.
+    /// The candidate itself, if that was a module.
     const Module* module;
 };
 
@@ -27,14 +27,14 @@ class Selection {
 public:
     using Filter = std::function<bool(const Members& genes, const Members& high)>;
 
-    Selection(const Centred& centred, const Standardized& data, const std::vector<Group>& groups, double significance,
-              Filter is_wanted, const Execution& execution);
+    Selection(const Centred& centred, const Standardized& z, const std::vector<Group>& groups,
+              const std::vector<Module>& modules, double significance, Filter is_wanted, const Execution& execution);
 
     /// Each goes on until the list has `length` programmes, or no candidate is left. Groups go on past it for as long
     /// as the best one is independent of all before it.
     void take_groups(std::size_t length);
     void take_clusters(const std::vector<Group>& clusters, std::size_t length);
-    void take_modules(const std::vector<Module>& modules, std::size_t length);
+    void take_modules(std::size_t length);
 
     const std::vector<Programme>& accepted() const { return accepted_; }
 
@@ -44,10 +44,12 @@ private:
     std::size_t count_in_modules(const Members& genes) const;
     bool repeats(const Members& genes) const;
     void accept_group(Kind kind, const Group& group, float margin);
-    bool accept_if_significant(Programme programme);
+    bool accept_if_significant(Programme programme, std::vector<float> profile);
 
-    const Standardized& data_;
+    const Standardized& z_;
     const std::vector<Group>& groups_;
+    const std::vector<Module>& modules_;
+    std::size_t n_modules_tried_ = 0;
     double least_evidence_;
     Filter is_wanted_;
     const Execution& execution_;

@@ -23,12 +23,11 @@ Leaves leaves_of(const Components& components, const std::vector<float>& scales,
     const std::size_t n = axes.n_rows();
     const std::size_t depth = axes.n_columns();
     const float largest = *std::max_element(scales.begin(), scales.end());
-    Table loadings(components.loadings.n_rows(), depth);
+    Table loadings(components.n_pooled, depth);
     for (std::size_t gene = 0; gene < loadings.n_rows(); ++gene)
         add_scaled(loadings[gene], components.loadings[gene], scales[gene] / largest, depth);
     // The product of one sample's row here with another's row of the axes is that of their values.
-    const Table points =
-        RightFactor(RightFactor(loadings).times(transposed(loadings), execution)).times(axes, execution);
+    const Table points = product(axes, cross_product(loadings, execution), execution);
     std::vector<float> squares(n);
     for (std::size_t sample = 0; sample < n; ++sample) squares[sample] = dot(points[sample], axes[sample], depth);
     const std::vector<Index> by_length = order_by(n, [&](Index sample) { return squares[sample]; });
@@ -42,7 +41,7 @@ Leaves leaves_of(const Components& components, const std::vector<float>& scales,
     }
 
     Leaves leaves{Table(count, count), std::vector<Members>(count)};
-    RightFactor(transposed(chosen)).for_each_row(points, execution, [&](std::size_t sample, float* products) {
+    RowProducts(chosen).for_each_row(points, execution, [&](std::size_t sample, float* products) {
         if (const Index own = leaf_of[sample]; own < count) {
             for (std::size_t leaf = 0; leaf < count; ++leaf) {
                 leaves.distances[own][leaf] = squares[sample] + squares[sample_of(leaf)] - 2 * products[leaf];

@@ -1,0 +1,71 @@
+#include "bicluster/input.hpp"
+
+#include <numeric>
+
+#include "parallel.hpp"
+#include "require.hpp"
+
+namespace genetile::search {
+namespace {
+
+/// Makes room for the block search's own copy of `block_genes`.
+void allocate_block_matrix(Input& input) {
+    const std::size_t n_samples = input.lines.samples.firsts.size();
+    input.block_values = std::vector<double>(input.block_genes.size() * n_samples);
+    input.block_matrix = MatrixView::row_major(input.block_values.data(), input.block_genes.size(), n_samples);
+}
+
+Input from_dense(const MatrixView& matrix, const Execution& execution) {
+    Input input{distinct_lines(matrix, execution), {}, {}, matrix, {}};
+    const std::vector<Index>& genes = input.lines.genes.firsts;
+    const std::vector<Index>& samples = input.lines.samples.firsts;
+    input.block_genes.resize(genes.size());
+    std::iota(input.block_genes.begin(), input.block_genes.end(), 0);
+    if (input.lines.genes.has_copies() || input.lines.samples.has_copies()) {
+        allocate_block_matrix(input);
+        parallel_rows(genes.size(), samples.size(), execution, "preparing", [&](std::size_t row) {
+            for (std::size_t k = 0; k < samples.size(); ++k)
+                input.block_values[row * samples.size() + k] = matrix(genes[row], samples[k]);
+        });
+    }
+    input.centred = centre(input.block_matrix, execution);
+    return input;
+}
+
+Input from_sparse(SparseRows rows, const Execution& execution) {
+    Input input{distinct_lines(rows, execution), {}, {}, {}, {}};
+    keep(rows, input.lines.genes.firsts, input.lines.samples.firsts);
+    for (Index gene = 0; gene < rows.n_rows(); ++gene) {
+        if (2 * rows[gene].size > rows.n_samples) input.block_genes.push_back(gene);
+    }
+    allocate_block_matrix(input);
+    parallel_rows(input.block_genes.size(), rows.n_samples, execution, "preparing", [&](std::size_t place) {
+        const Row row = rows[input.block_genes[place]];
+        for (std::size_t k = 0; k < row.size; ++k)
+            input.block_values[place * rows.n_samples + row.samples[k]] = rows.unit * row.values[k];
+    });
+    input.centred = centre(std::move(rows), execution);
+    return input;
+}
+
+}  // namespace
+
+Input prepare(const MatrixView& matrix, const Execution& execution) {
+    std::optional<SparseRows> rows = if_mostly_zero(matrix, execution);
+    return rows ? from_sparse(std::move(*rows), execution) : from_dense(matrix, execution);
+}
+
+Input prepare(const SparseMatrixView& matrix, const Execution& execution) {
+    if (std::optional<SparseRows> rows = if_mostly_zero(matrix, execution))
+        return from_sparse(std::move(*rows), execution);
+    std::vector<double> cells(matrix.n_genes * matrix.n_samples);
+    for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
+        for (std::int64_t k = matrix.sample_starts[sample]; k < matrix.sample_starts[sample + 1]; ++k)
+            cells[matrix.genes[k] * matrix.n_samples + sample] = matrix.values[k];
+    }
+    Input input = from_dense(MatrixView::row_major(cells.data(), matrix.n_genes, matrix.n_samples), execution);
+    if (input.block_values.empty()) input.block_values = std::move(cells);
+    return input;
+}
+
+}  // namespace genetile::search

@@ -1,0 +1,158 @@
+// Where most values are 0, so is each sample's median, and of the samples' effects only the depth is left to take out.
+
+#include "bicluster/programmes/constants.hpp"
+#include "bicluster/programmes/strata.hpp"
+#include "parallel.hpp"
+
+namespace genetile::search {
+namespace {
+
+constexpr std::string_view phase = "standardizing";
+/// Products take so many samples at a time, whose part of the dense factor then stays in the cache.
+constexpr std::size_t sample_band = 256;
+
+float product_of(const Row& row, const float* profile) {
+    double sum = 0;
+    for (std::size_t k = 0; k < row.size; ++k) sum += row.values[k] * profile[row.samples[k]];
+    return static_cast<float>(sum);
+}
+
+/// A row of `z` is `weight * values + constant + trend * depths`, and is never formed.
+struct Terms {
+    Row values;
+    float weight;
+    float constant;
+    float trend;
+};
+
+struct ImplicitRows : Standardized {
+    std::vector<Terms> terms;
+    std::vector<float> ones;
+    std::vector<float> depths;
+
+    std::vector<float> sum(const Members& genes, const std::vector<float>& weights) const override {
+        std::vector<float> total(n_samples);
+        float constant = 0;
+        float trend = 0;
+        for (std::size_t k = 0; k < genes.size(); ++k) {
+            const Terms& gene = terms[genes[k]];
+            const float share = weights.empty() ? 1 : weights[k];
+            const float weight = share * gene.weight;
+            for (std::size_t j = 0; j < gene.values.size; ++j)
+                total[gene.values.samples[j]] += weight * gene.values.values[j];
+            constant += share * gene.constant;
+            trend += share * gene.trend;
+        }
+        add_scaled(total.data(), ones.data(), constant, n_samples);
+        add_scaled(total.data(), depths.data(), trend, n_samples);
+        return total;
+    }
+
+    std::vector<float> products(const Members& genes, const std::vector<float>& profile) const override {
+        const float total = dot(ones.data(), profile.data(), n_samples);
+        const float with_depths = dot(depths.data(), profile.data(), n_samples);
+        std::vector<float> result(genes.size());
+        for (std::size_t k = 0; k < genes.size(); ++k) {
+            const auto& [values, weight, constant, trend] = terms[genes[k]];
+            result[k] = weight * product_of(values, profile.data()) + constant * total + trend * with_depths;
+        }
+        return result;
+    }
+
+    Table times(std::size_t n_rows, const Table& right, const Execution& execution) const override {
+        constexpr std::size_t gene_band = 256;
+        const std::size_t width = right.n_columns();
+        Table shared(2, width);
+        for (std::size_t sample = 0; sample < n_samples; ++sample) {
+            add_scaled(shared[0], right[sample], 1, width);
+            add_scaled(shared[1], right[sample], depths[sample], width);
+        }
+        Table result(n_rows, width);
+        parallel_for((n_rows + gene_band - 1) / gene_band, execution, phase, [&](std::size_t task, unsigned) {
+            const std::size_t end = std::min(n_rows, (task + 1) * gene_band);
+            std::vector<std::size_t> n_done(gene_band);
+            for (std::size_t first = 0; first < n_samples; first += sample_band) {
+                for (std::size_t gene = task * gene_band; gene < end; ++gene) {
+                    const Row& row = terms[gene].values;
+                    for (std::size_t& k = n_done[gene % gene_band];
+                         k < row.size && row.samples[k] < first + sample_band; ++k)
+                        add_scaled(result[gene], right[row.samples[k]], terms[gene].weight * row.values[k], width);
+                }
+            }
+            for (std::size_t gene = task * gene_band; gene < end; ++gene) {
+                add_scaled(result[gene], shared[0], terms[gene].constant, width);
+                add_scaled(result[gene], shared[1], terms[gene].trend, width);
+            }
+        });
+        return result;
+    }
+
+    Table transpose_times(const Table& right, const Execution& execution) const override {
+        const std::size_t width = right.n_columns();
+        Table shared(2, width);
+        for (std::size_t gene = 0; gene < right.n_rows(); ++gene) {
+            add_scaled(shared[0], right[gene], terms[gene].constant, width);
+            add_scaled(shared[1], right[gene], terms[gene].trend, width);
+        }
+        Table result(n_samples, width);
+        parallel_for((n_samples + sample_band - 1) / sample_band, execution, phase, [&](std::size_t task, unsigned) {
+            const std::size_t first = task * sample_band;
+            const std::size_t end = std::min(n_samples, first + sample_band);
+            for (std::size_t gene = 0; gene < right.n_rows(); ++gene) {
+                const Row& row = terms[gene].values;
+                for (std::size_t k = std::lower_bound(row.samples, row.samples + row.size, first) - row.samples;
+                     k < row.size && row.samples[k] < end; ++k)
+                    add_scaled(result[row.samples[k]], right[gene], terms[gene].weight * row.values[k], width);
+            }
+            for (std::size_t sample = first; sample < end; ++sample) {
+                add_scaled(result[sample], shared[0], 1, width);
+                add_scaled(result[sample], shared[1], depths[sample], width);
+            }
+        });
+        return result;
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Standardized> standardize_sparse(const Centred& centred, const Members& wanted,
+                                                 const Execution& execution) {
+    const SparseRows& x = centred.sparse;
+    auto rows = std::make_unique<ImplicitRows>();
+    rows->ones.assign(x.n_samples, 1);
+    rows->depths.resize(x.n_samples);
+    if (centred.n_genes >= least_genes_for_sample_effects) {
+        for (const Index sample : x.samples) ++rows->depths[sample];
+        standardize_depths(rows->depths);
+    }
+
+    std::vector<float> means(x.n_rows());
+    std::vector<float> lengths(x.n_rows());
+    std::vector<float> with_depths(x.n_rows());
+    parallel_rows(x.n_rows(), x.values.size() / x.n_rows(), execution, phase, [&](std::size_t gene) {
+        const Row row = x[gene];
+        const double mean = product_of(row, rows->ones.data()) / static_cast<double>(x.n_samples);
+        double squares = mean * mean * static_cast<double>(x.n_samples - row.size);
+        for (std::size_t k = 0; k < row.size; ++k) squares += (row.values[k] - mean) * (row.values[k] - mean);
+        means[gene] = static_cast<float>(mean);
+        lengths[gene] = static_cast<float>(std::sqrt(squares));
+        with_depths[gene] = product_of(row, rows->depths.data());
+    });
+    const Strata strata(centred);
+    std::vector<float> trends = strata.usual_trends(with_depths, lengths);
+    for (std::size_t gene = 0; gene < x.n_rows(); ++gene) {
+        if (x[gene].size + 1 >= x.n_samples) trends[gene] = 0;  // It has no floor.
+        const float change = trends[gene] * (trends[gene] - 2 * with_depths[gene]);
+        lengths[gene] = std::sqrt(std::max(0.0F, lengths[gene] * lengths[gene] + change));
+    }
+
+    strata.moderate(lengths, wanted, *rows);
+    for (std::size_t row = 0; row < x.n_rows(); ++row) {
+        const Index gene = rows->sources[row];
+        const float weight = rows->scales[row] > 0 ? 1 / rows->scales[row] : 0;
+        rows->terms.push_back({x[gene], weight, -weight * means[gene], -weight * trends[gene]});
+    }
+    return rows;
+}
+
+}  // namespace genetile::search
