@@ -13,14 +13,27 @@ Shape = tuple[int, int]
 
 
 class Implant(NamedTuple):
-    """The positions of a true bicluster, ascending."""
+    """The positions of a true bicluster, ascending.
+
+    Examples
+    --------
+    >>> gt.simulate.blocks((3, 4), [(2, 3)], shuffle=False).truth[0]
+    Implant(genes=array([0, 1]), samples=array([0, 1, 2]))
+    """
 
     genes: np.ndarray
     samples: np.ndarray
 
 
 class Simulation(NamedTuple):
-    """A genes x samples array, and its biclusters in the form that `match_score` takes."""
+    """A genes x samples array, and its biclusters in the form that `match_score` takes.
+
+    Examples
+    --------
+    >>> values, truth = gt.simulate.blocks()
+    >>> values.shape, len(truth)
+    ((100, 100), 10)
+    """
 
     values: np.ndarray
     truth: list[Implant]
@@ -37,6 +50,18 @@ def blocks(
     """Blocks of ones among zeros, as in section 3.1 of Liu and Wang.
 
     A share `replaced` of all cells is drawn again, as 0 or 1. Without `shuffle` the blocks lie along the diagonal.
+
+    Returns
+    -------
+    Simulation
+        The genes x samples values, and the positions of the blocks.
+
+    Examples
+    --------
+    >>> gt.simulate.blocks((3, 4), [(2, 2)], shuffle=False).values
+    array([[1., 1., 0., 0.],
+           [1., 1., 0., 0.],
+           [0., 0., 0., 0.]])
     """
     rng = np.random.default_rng(whole_number("seed", seed, most=2**63 - 1))
     truth = _along_diagonal(shape, implants, overlap=0)
@@ -80,6 +105,17 @@ def implanted(
         The share of all cells that become NaN.
     shuffle
         Permute genes and samples. Otherwise the first bicluster takes the first ones, and so on.
+
+    Returns
+    -------
+    Simulation
+        The genes x samples values, and the positions of the biclusters.
+
+    Examples
+    --------
+    >>> values, truth = gt.simulate.implanted((200, 40), [(20, 12)], noise=0.1)
+    >>> values[np.ix_(*truth[0])].shape
+    (20, 12)
     """
     rng = np.random.default_rng(whole_number("seed", seed, most=2**63 - 1))
     one_of("model", model, ("constant", "additive", "shift_scale"))

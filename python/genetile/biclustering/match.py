@@ -29,6 +29,16 @@ def match_score(first: BiclusterList, second: BiclusterList, *, kind: str = "gen
     kind
         ``"genes_and_samples"`` is Liu and Wang's score: shared genes and samples over those in either.
         ``"genes"`` is that of Prelic et al., which counts genes alone.
+
+    Returns
+    -------
+    float
+        1 if each bicluster of `first` has its equal in `second`.
+
+    Examples
+    --------
+    >>> gt.match_score([(["a", "b"], ["s1", "s2"])], [(["a", "b", "c"], ["s1", "s2"])])
+    0.8
     """
     which = core.MatchKind[one_of("kind", kind, core.MatchKind.__members__)]
     first_genes, first_samples = _read(first)

@@ -35,8 +35,17 @@ def similarity(
     """Return how close each cell of `X` (genes x samples) is to the reference `gene`: Equation 1 of Liu and Wang.
 
     With a reference `sample`, each gene is first shifted to meet the reference gene there, as in the additive model.
-    Both are labels or positions, and the options are those of `msbe`. The result is genes x samples: a DataFrame if `X`
-    has labels, or else an array.
+    Both are labels or positions, and the options are those of `msbe`.
+
+    Returns
+    -------
+    DataFrame or ndarray
+        Genes x samples, with labels if `X` has them.
+
+    Examples
+    --------
+    >>> gt.similarity([[1, 2], [1, 2], [1, 8]], gene=0).tolist()
+    [[1.5, 1.5], [1.5, 1.5], [1.5, 0.0]]
     """
     options = _similarity_options(alpha, beta, direction)
     matrix = as_searchable(X)
@@ -52,6 +61,17 @@ def msb(S: MatrixLike, gamma: float | None = None) -> Bicluster | None:
     Its score, the least sum of any of its rows and columns, is the highest possible. With `gamma` this is gamma-MSB:
     the best bicluster met whose mean similarity is at least `gamma`, or None if there is none. A member's strength is
     its mean over the largest similarity in `S`.
+
+    Returns
+    -------
+    Bicluster or None
+        None only if no bicluster reaches `gamma`.
+
+    Examples
+    --------
+    >>> best = gt.msb([[1, 1, 0], [1, 1, 0], [0, 0, 1]])
+    >>> best.shape, best.score
+    ((2, 2), 2.0)
     """
     least_mean = 0.0 if gamma is None else real_number("gamma", gamma)
     matrix = as_matrix(S)
@@ -118,6 +138,17 @@ def msbe(
         A ``dask.distributed.Client`` to spread the references over.
     checkpoint
         A folder that keeps the work done, so that the same call can resume after a kill.
+
+    Returns
+    -------
+    Biclusters
+        Largest first. The statistics of each are its mean similarity and its reference.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> gt.match_score(truth, gt.msbe(logs, seed=0)) > 0.9
+    True
     """
     matrix = as_searchable(X)
     additive = one_of("model", model, ("additive", "constant")) == "additive"

@@ -26,6 +26,15 @@ def store_in_anndata(adata: AnnData, result: Analysis | Centralization | Biclust
     a column for each bicluster in ``obsm`` and ``varm``, and their table in ``uns``, all as ``"genetile_biclusters"``.
     Their scores are ``obsm["genetile_scores"]``, and their genes' effects ``varm["genetile_effects"]``. Genes and
     samples are matched by name. `key` takes the place of ``genetile``.
+
+    Examples
+    --------
+    >>> import anndata
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> adata = anndata.AnnData(logs.T)
+    >>> gt.store_in_anndata(adata, gt.bicluster(adata))
+    >>> adata.obsm["genetile_biclusters"].shape
+    (40, 1)
     """
     if not is_anndata(adata):
         raise TypeError(f"expected an AnnData, not {type(adata).__name__}")

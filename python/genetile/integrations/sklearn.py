@@ -60,6 +60,13 @@ class Centralizer(OneToOneFeatureMixin, TransformerMixin, _Estimator):  # type: 
         The divisor of each fitted sample.
     centralization_
         The whole result, with genes as rows.
+
+    Examples
+    --------
+    >>> samples = np.array([[100.0, 200, 300], [400, 800, 1200]])
+    >>> gt.Centralizer(scale="linear").fit_transform(samples).round()
+    array([[200., 400., 600.],
+           [200., 400., 600.]])
     """
 
     def __init__(
@@ -124,6 +131,12 @@ class Biclusterer(ClassNamePrefixFeaturesOutMixin, BiclusterMixin, TransformerMi
         Boolean, biclusters x genes.
     result_
         The `Biclusters`, with scores and strengths.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> gt.Biclusterer(random_state=0).fit(logs.T).get_shape(0)
+    (12, 20)
     """
 
     def __init__(

@@ -38,9 +38,20 @@ def associate(found: Biclusters, annotations: SampleTable) -> pd.DataFrame:
     tested for being commoner among the members, and for having higher scores. A numeric annotation is tested either
     way. A sample with no value is left out of that annotation's tests. Dates, ids and censored times are not tested.
 
-    Returns one row for each test, best first within a bicluster. `against` is "membership" or "score", and
-    `correlation` gives the strength and sign. `p_adjusted` is Benjamini-Hochberg's over the whole table.
-    ``attrs["notes"]`` lists the samples that did not match and the annotations that were not tested.
+    Returns
+    -------
+    DataFrame
+        One row for each test, best first within a bicluster. `against` is "membership" or "score", and `correlation`
+        gives the strength and sign. `p_adjusted` is Benjamini-Hochberg's over the whole table. ``attrs["notes"]`` lists
+        the samples that did not match and the annotations that were not tested.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> sheet = pd.DataFrame({"group": ["treated"] * 12 + ["control"] * 28})
+    >>> gt.associate(found, sheet).loc[0, ["against", "level"]].tolist()
+    ['membership', 'treated']
     """
     require_biclusters(found)
     return association_table(found, annotations)

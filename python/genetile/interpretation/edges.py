@@ -45,7 +45,20 @@ class _Column:
 
 
 def read_edges(path: FilePath) -> pd.DataFrame:
-    """Read an edge list as text. A header, if there is one, stays as the first row."""
+    """Read an edge list as text. A header, if there is one, stays as the first row.
+
+    Returns
+    -------
+    DataFrame
+        Every column of the file. `network_coherence` chooses the two that hold the genes.
+
+    Examples
+    --------
+    >>> from genetile.interpretation import read_edges
+    >>> gt.write(pd.DataFrame({"from": ["TP53"], "to": ["MDM2"]}), "edges.tsv", index=False)
+    >>> read_edges("edges.tsv").to_numpy().tolist()
+    [['from', 'to'], ['TP53', 'MDM2']]
+    """
     table = read_table(path, header=False)
     if table.shape[1] < 2:
         raise ValueError(f"{path}: this is not an edge list, which has two gene ids in each row")

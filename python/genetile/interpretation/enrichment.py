@@ -116,8 +116,16 @@ def enrich(
 
     Returns
     -------
-    One row for each bicluster, direction and enriched set, best first within a bicluster. ``attrs["notes"]`` says how
-    many ids matched, and ``attrs["options"]`` what was done. Rows of the matrix that share an id count once.
+    DataFrame
+        One row for each bicluster, direction and enriched set, best first within a bicluster. ``attrs["notes"]`` says
+        how many ids matched, and ``attrs["options"]`` what was done. Rows of the matrix that share an id count once.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> set(gt.enrich(found, {"planted": range(20), "other": range(100, 150)})["term"])
+    {'planted'}
     """
     require_biclusters(found)
     options = EnrichmentOptions(

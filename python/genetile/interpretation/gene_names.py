@@ -23,6 +23,18 @@ def read_gene_ids(path: FilePath, genes: pd.Index) -> pd.Series:
     """Read a table with the ids of `genes` in one column, and their names in another.
 
     Of several other columns, the one headed as symbols or names is taken, or else the first.
+
+    Returns
+    -------
+    Series
+        The names, indexed by id.
+
+    Examples
+    --------
+    >>> from genetile.interpretation import read_gene_ids
+    >>> gt.write(pd.DataFrame({"symbol": ["MAPK3", "TIE1"]}, ["1000_at", "1001_at"]), "names.tsv")
+    >>> read_gene_ids("names.tsv", pd.Index(["1001_at"]))["1001_at"]
+    'TIE1'
     """
     table = read_table(path, header=False)
     notes, own = table.attrs["notes"], {*ids_of(genes), *map(plain_id, genes)}

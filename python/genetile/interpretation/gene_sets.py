@@ -28,7 +28,14 @@ _HEADING = re.compile(r"gene|symbol|term|set|pathway|name|source|target|(?:\b|_)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneSets:
-    """Gene sets that have been read, for use in several calls of `enrich`."""
+    """Gene sets that have been read, for use in several calls of `enrich`.
+
+    Examples
+    --------
+    >>> from genetile.interpretation import GeneSets
+    >>> sorted(GeneSets({"p53": ["TP53", "MDM2"]}).known_ids())
+    ['MDM2', 'TP53']
+    """
 
     members: Mapping[str, Collection[Hashable]]
     """The genes of each term."""
@@ -90,6 +97,18 @@ def read_gene_sets(path: FilePath, *, ontology: FilePath | None = None, aspect: 
 
     Annotations are propagated through the OBO file `ontology`, which GAF needs. `aspect` chooses their branch:
     "process", "function", "component" or "all".
+
+    Returns
+    -------
+    GeneSets
+        The sets, for any number of calls of `enrich`.
+
+    Examples
+    --------
+    >>> from genetile.interpretation import read_gene_sets
+    >>> gt.write(pd.DataFrame({"set": ["p53", "p53"], "gene": ["TP53", "MDM2"]}), "sets.tsv", index=False)
+    >>> read_gene_sets("sets.tsv").members
+    {'p53': ['TP53', 'MDM2']}
     """
     one_of("aspect", aspect, ASPECTS)
     example = spell("ontology", "go-basic.obo")

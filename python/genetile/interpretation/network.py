@@ -31,10 +31,21 @@ def network_coherence(
     any node. The random groups are drawn from the genes searched whose values vary, at the expression levels of the
     bicluster's own genes. `values` is the genes x samples matrix that was searched, which shows those levels.
 
-    Returns one row for each bicluster: the share of its gene pairs that no path joins (`disconnected`), and the mean
-    length of the other pairs' shortest paths (`distance`). Each has its expected value, a z-score that is negative
-    where the bicluster is the more coherent, and a two-sided p-value, also adjusted by Benjamini-Hochberg.
-    ``attrs["notes"]`` says how many ids matched.
+    Returns
+    -------
+    DataFrame
+        One row for each bicluster: the share of its gene pairs that no path joins (`disconnected`), and the mean length
+        of the other pairs' shortest paths (`distance`). Each has its expected value, a z-score that is negative where
+        the bicluster is the more coherent, and a two-sided p-value, also adjusted by Benjamini-Hochberg.
+        ``attrs["notes"]`` says how many ids matched.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> chain = [(gene, gene + 1) for gene in range(199)]
+    >>> gt.network_coherence(found, chain).loc[0, ["distance", "distance_expected"]].round().tolist()
+    [7.0, 67.0]
     """
     require_biclusters(found)
     return Coherence(found.genes, levels_searched(found, values), edges, gene_ids).test(found, n_threads, progress)

@@ -36,9 +36,20 @@ def compare_survival(found: Biclusters, annotations: pd.DataFrame, survival: Sur
     `annotations` has one row for each sample, and `survival` names its columns of the time and the event. A sample
     that lacks either is left out.
 
-    Returns one row for each bicluster. `logrank_z` is positive where its samples have the event sooner. `hazard_ratio`
-    is for one standard deviation of the score, with its 95% interval. Each p-value is two-sided, and also adjusted
-    over the biclusters by Benjamini-Hochberg.
+    Returns
+    -------
+    DataFrame
+        One row for each bicluster. `logrank_z` is positive where its samples have the event sooner. `hazard_ratio` is
+        for one standard deviation of the score, with its 95% interval. Each p-value is two-sided, and also adjusted
+        over the biclusters by Benjamini-Hochberg.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> sheet = pd.DataFrame({"months": range(1, 41), "died": [1, 1, 1, 0] * 10})
+    >>> gt.compare_survival(found, sheet, ("months", "died"))["logrank_z"].round(1).tolist()
+    [6.3]
     """
     require_biclusters(found)
     return survival_table(found, read_outcomes(join_annotations(annotations, found.samples)[0], survival))

@@ -15,7 +15,15 @@ _LARGEST_LOG = 50
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """An expression matrix, with all else that its file says."""
+    """An expression matrix, with all else that its file says.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"symbol": ["TP53", "MYC"], "a": [5, 8], "b": [7, 9]}, ["g1", "g2"]), "table.csv")
+    >>> data = gt.read_dataset("table.csv")
+    >>> list(data.values), list(data.gene_annotations)
+    (['a', 'b'], ['symbol'])
+    """
 
     values: pd.DataFrame
     """Genes x samples, as float64 with NaN for missing. Ids are text."""

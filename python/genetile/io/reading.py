@@ -38,6 +38,19 @@ def read(path: Paths, **options: Any) -> pd.DataFrame:
 
     This is ``read_dataset(path, **options).values``, with the notes on what was taken, left out and assumed in
     ``.attrs["notes"]``. A scale that the file states is in ``.attrs["scale"]``, and holds until the values change.
+
+    Returns
+    -------
+    DataFrame
+        Genes x samples, as float64 with NaN for a missing value.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"cold": [1.5, 3], "hot": [20, 8]}, ["TP53", "MYC"]), "table.csv")
+    >>> gt.read("table.csv")
+          cold   hot
+    TP53   1.5  20.0
+    MYC    3.0   8.0
     """
     dataset = read_dataset(path, **options)
     dataset.values.attrs["notes"] = list(dataset.notes)
@@ -99,6 +112,17 @@ def read_dataset(
         By default, the CPUs that this process may use.
     progress
         True for a bar, or a function of ``(phase, done, total)``.
+
+    Returns
+    -------
+    Dataset
+        The values, the annotations of the genes and the samples, and the notes.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"cold": [1.5, 3], "hot": [20, 8]}, ["TP53", "MYC"]), "table.csv")
+    >>> gt.read_dataset("table.csv", transpose=True).values.columns.tolist()
+    ['TP53', 'MYC']
     """
     paths, notes = _list_files(path)
     one_of("duplicates", duplicates, WAYS)

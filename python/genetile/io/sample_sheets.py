@@ -34,6 +34,17 @@ def read_sample_sheet(
 
     Rows are joined by name, through whichever column names the most samples, or through the header if the samples
     are in the columns. Samples that the sheet lacks get missing values. ``.attrs["notes"]`` lists every mismatch.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by `samples`. Columns of numbers are numeric, and the others are text.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"age": [61, 34]}, ["s2", "s1"]), "sheet.csv")
+    >>> gt.io.read_sample_sheet("sheet.csv", ["s1", "s2"])["age"].tolist()
+    [34, 61]
     """
     index = pd.Index(list(samples))
     names = [str(sample) for sample in index]

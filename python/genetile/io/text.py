@@ -23,12 +23,37 @@ _NOT_TEXT = "unpack an archive, or save the table as UTF-8 text, .xlsx, .parquet
 
 
 def read_text(path: FilePath, *, encoding: str | None = None) -> str:
-    """Return the text of a file, which may be compressed, with every line ending in a line feed."""
+    """Return the text of a file, which may be compressed, with every line ending in a line feed.
+
+    Returns
+    -------
+    str
+        The text, without a byte-order mark.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"gene": ["TP53", "MYC"]}), "genes.txt.gz", index=False)
+    >>> gt.io.read_text("genes.txt.gz").splitlines()
+    ['gene', 'TP53', 'MYC']
+    """
     return read_text_with_notes(path, encoding=encoding)[0]
 
 
 def read_text_with_notes(path: FilePath, *, encoding: str | None = None) -> tuple[str, list[str]]:
-    """Return what `read_text` does, and a note that names the file if its encoding had to be assumed."""
+    """Return what `read_text` does, and a note that names the file if its encoding had to be assumed.
+
+    Returns
+    -------
+    tuple
+        The text, and a list that holds the note or is empty.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"gene": ["TP53", "MYC"]}), "genes.txt.gz", index=False)
+    >>> text, notes = gt.io.read_text_with_notes("genes.txt.gz")
+    >>> notes
+    []
+    """
     text, notes = decode(read_bytes(Path(path)), encoding)
     return text, [f"{Path(path).name} is not Unicode, and was read as Windows-1252." for _ in notes]
 

@@ -22,6 +22,17 @@ def read_table(
 
     Titles, comments and empty rows are skipped. Columns with no name are called ``column 1`` and so on.
     ``.attrs["notes"]`` says if the encoding had to be assumed.
+
+    Returns
+    -------
+    DataFrame
+        Every cell is text, so a code such as ``007`` stays as it is.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"code": ["007"], "name": ["TP53"]}), "table.csv", index=False)
+    >>> gt.io.read_table("table.csv")["code"].tolist()
+    ['007']
     """
     with naming(path):
         for frame in text_frames(Path(path), ReadOptions(header=header, sheet=sheet, encoding=encoding), parse_frame):

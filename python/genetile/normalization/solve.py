@@ -32,6 +32,16 @@ def solve_factors(
         Of the logarithms. The paper's are natural, and `Centralization.pairs` has base 2.
     full_likelihood
         Add each pair's squared residual to its variance (Eq. 20), and iterate.
+
+    Returns
+    -------
+    Series or ndarray
+        One divisor for each sample.
+
+    Examples
+    --------
+    >>> gt.solve_factors([[0, 2], [-2, 0]], base=2).round(2).tolist()
+    [2.0, 0.5]
     """
     if not 1 < real_number("base", base) < np.inf:
         raise ValueError(f"base must be above 1, not {base}")

@@ -15,7 +15,15 @@ _CLEAR_MAJORITY = 0.9
 
 @dataclass(frozen=True, eq=False)
 class Bicluster:
-    """Some genes, and the samples in which they move together. Each array runs along `genes` or `samples`."""
+    """Some genes, and the samples in which they move together. Each array runs along `genes` or `samples`.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> best = gt.bicluster(logs)[0]
+    >>> best.rank, best.shape
+    (1, (20, 12))
+    """
 
     rank: int
     """1 for the first. It is the bicluster's name in every table and file."""
@@ -60,7 +68,19 @@ class Bicluster:
 
 @dataclass(frozen=True, eq=False)
 class Biclusters(Sequence[Bicluster]):
-    """A ranked list of biclusters, best first."""
+    """A ranked list of biclusters, best first.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> len(found), found.gene_mask.shape, found.scores.shape
+    (1, (1, 200), (40, 1))
+    >>> found.to_frame().loc[1, "n_genes"].item()
+    20
+    >>> found.members()["axis"].value_counts().to_dict()
+    {'gene': 20, 'sample': 12}
+    """
 
     items: tuple[Bicluster, ...]
     genes: pd.Index

@@ -42,6 +42,15 @@ class Centralization:
         Whether the values were normalized already, and so were left as they are.
     log1p_of
         ``"counts"`` or ``"linear"`` if the values are ``log(1 + x)``. `normalized` is then ``log(1 + x / factor)``.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"a": [100.0, 200.0, 300.0], "b": [400.0, 800.0, 1200.0]})
+    >>> fit = gt.centralize(X, scale="linear")
+    >>> fit.factors.round(2).to_dict()
+    {'a': 0.5, 'b': 2.0}
+    >>> fit.normalized.round().loc[0].to_dict()
+    {'a': 200.0, 'b': 200.0}
     """
 
     normalized: Any
@@ -81,6 +90,18 @@ class Centralization:
 
         Each is placed by itself, so the new factors need not have geometric mean 1. Genes are matched by label, or
         by position if either matrix has none. In the result's `pairs`, ``sample_b`` is a fitted sample.
+
+        Returns
+        -------
+        Centralization
+            The factors and the normalized values of the new samples alone.
+
+        Examples
+        --------
+        >>> X = pd.DataFrame({"a": [100.0, 200.0, 300.0], "b": [400.0, 800.0, 1200.0]})
+        >>> fit = gt.centralize(X, scale="linear")
+        >>> fit.place(X[["b"]] * 2).factors.round(2).tolist()
+        [4.0]
         """
         return _operations.place(self, X, n_threads, progress)
 

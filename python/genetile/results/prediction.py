@@ -13,7 +13,16 @@ from . import _operations
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Prediction:
-    """New samples, compared with the biclusters of an analysis."""
+    """New samples, compared with the biclusters of an analysis.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> result = gt.analyze(2 ** (logs + 10))
+    >>> new = result.predict(2 ** (logs[:, [0, 39]] + 10))
+    >>> new.sample_mask.tolist()
+    [[True, False]]
+    """
 
     scores: pd.DataFrame
     """New samples x biclusters. A typical fitted member scores 1, and a typical other sample 0. A score is missing
