@@ -3,7 +3,6 @@
 #include <array>
 #include <cstring>
 #include <limits>
-#include <memory>
 #include <numeric>
 
 #include "kernels/top_scores.hpp"
@@ -39,9 +38,9 @@ float bar_for(const float* scores, std::size_t length, std::size_t count) {
 }  // namespace
 
 std::vector<Index> reaching(const float* scores, std::size_t length, float bar) {
-    // Left uninitialized, since few of its places are used.
-    const std::unique_ptr<Index[]> positions(new Index[length]);  // NOLINT(*-avoid-c-arrays, modernize-make-unique)
-    return {positions.get(), positions.get() + kernel().list_reaching(scores, length, bar, positions.get())};
+    thread_local std::vector<Index> positions;
+    positions.resize(std::max(positions.size(), length + kernels::list_slack));
+    return {positions.data(), positions.data() + kernel().list_reaching(scores, length, bar, positions.data())};
 }
 
 std::vector<Index> ascending(const std::vector<float>& values) {

@@ -14,8 +14,27 @@ namespace genetile {
 /// The value of that rank, counted from 0. Reorders `values`.
 template <typename T>
 T nth(std::vector<T>& values, std::size_t rank) {
-    std::nth_element(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(rank), values.end());
-    return values[rank];
+    // `std::nth_element` mispredicts a branch for every other value, so partitions without a branch do most of the work.
+    constexpr std::ptrdiff_t few = 16;
+    T* begin = values.data();
+    T* end = begin + values.size();
+    T* const wanted = begin + rank;
+    for (int n_poor_splits = 0; end - begin > few && n_poor_splits < 4;) {
+        const std::ptrdiff_t size = end - begin;
+        const auto [low, high] = std::minmax(begin[size / 4], begin[size / 2]);
+        const T pivot = std::max(low, std::min(high, begin[size - size / 4]));
+        T* middle = begin;
+        for (T* place = begin; place < end; ++place) {
+            const T value = *place;
+            *place = *middle;
+            *middle = value;
+            middle += value < pivot ? 1 : 0;
+        }
+        (wanted < middle ? end : begin) = middle;
+        n_poor_splits += end - begin > size - size / few ? 1 : 0;
+    }
+    std::nth_element(begin, wanted, end);
+    return *wanted;
 }
 
 /// The upper median, or `fallback` if there are no values. Reorders `values`.

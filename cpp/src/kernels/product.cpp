@@ -94,8 +94,16 @@ float quantize_row(const float* values, std::size_t length, std::int32_t* words)
     return scale;
 }
 
-void add_scaled_row(float* __restrict sum, const float* __restrict values, float weight, std::size_t length) {
-    for (std::size_t k = 0; k < length; ++k) sum[k] += weight * values[k];
+void add_scaled_row(float* sum, const float* values, float weight, std::size_t length) {
+    const auto updated = [&](std::size_t k) { return load<Floats>(sum + k) + weight * load<Floats>(values + k); };
+    if (length < width) {
+        for (std::size_t k = 0; k < length; ++k) sum[k] += weight * values[k];
+        return;
+    }
+    // The last vector overlaps the one before it, so it is read first.
+    const Floats last = updated(length - width);
+    for (std::size_t k = 0; k + width < length; k += width) store(sum + k, updated(k));
+    store(sum + length - width, last);
 }
 
 }  // namespace

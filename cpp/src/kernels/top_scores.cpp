@@ -25,13 +25,23 @@ void find_maxima(const float* scores, std::size_t length, std::size_t n_groups, 
 std::size_t find_reaching(const float* scores, std::size_t length, float bar, std::uint32_t* positions) {
     std::size_t count = 0;
     std::uint32_t first = 0;
-    for (; first + width <= length; first += width) {
-        for (std::uint32_t bits = lane_bits(load<Floats>(scores + first) >= bar); bits != 0; bits &= bits - 1) {
-            positions[count++] = first + static_cast<std::uint32_t>(__builtin_ctz(bits));
-        }
+    // Few reach the bar, and which ones cannot be predicted, so the bits of many vectors share one loop.
+    constexpr std::size_t step = 64;
+    for (; first + step <= length; first += step) {
+        std::uint64_t bits = 0;
+        for (std::size_t k = 0; k < step; k += width)
+            bits |= std::uint64_t{lane_bits(load<Floats>(scores + first + k) >= bar)} << k;
+        const std::size_t end = count + static_cast<std::size_t>(__builtin_popcountll(bits));
+        do {
+            for (std::size_t k = 0; k < list_slack; ++k, bits &= bits - 1)
+                positions[count + k] = first + static_cast<std::uint32_t>(__builtin_ctzll(bits | 1ULL << 63U));
+            count += list_slack;
+        } while (count < end);
+        count = end;
     }
     for (; first < length; ++first) {
-        if (scores[first] >= bar) positions[count++] = first;
+        positions[count] = first;
+        count += scores[first] >= bar ? 1 : 0;
     }
     return count;
 }

@@ -10,6 +10,9 @@ namespace genetile::kernels {
 /// The number of interleaved groups is a multiple of this.
 constexpr std::size_t group_block = 16;
 
+/// A list of positions needs room for so many more than it can hold.
+constexpr std::size_t list_slack = 4;
+
 struct TopScoreKernels {
     /// The maximum of each of `n_groups` interleaved groups, NaN and a last partial round of scores aside.
     void (*group_maxima)(const float* scores, std::size_t length, std::size_t n_groups, float* maxima);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <set>
+#include <tuple>
 
 #include "bicluster/programmes/constants.hpp"
 #include "common/order.hpp"
@@ -46,20 +47,24 @@ Members high_samples(const std::vector<float>& profile) {
         sums[bin_of(value)] += value;
         ++counts[bin_of(value)];
     }
+    std::array<std::uint8_t, n_bins> filled{};
+    std::size_t n_filled = 0;
+    for (std::size_t bin = 0; bin < n_bins; ++bin) {
+        filled[n_filled] = static_cast<std::uint8_t>(bin);
+        n_filled += counts[bin] > 0 ? 1 : 0;
+    }
 
     const double lone = std::max(most, -least);
     double best = lone * lone / static_cast<double>(n - 1);
     double sum = 0;
     std::size_t n_high = 0;
     std::size_t last_bin = 0;
-    for (std::size_t bin = 0, count = 0; bin < n_bins; ++bin) {
-        sum += sums[bin];
-        count += counts[bin];
+    for (Index k = 0, count = 0; k < n_filled; ++k) {
+        sum += sums[filled[k]];
+        count += counts[filled[k]];
         if (count < smallest_side || count + smallest_side > n) continue;
-        const double between = sum * sum / static_cast<double>(count * (n - count));
-        n_high = between > best ? count : n_high;
-        last_bin = between > best ? bin : last_bin;
-        best = std::max(best, between);
+        const double between = sum * sum / (count * (static_cast<double>(n) - count));
+        if (between > best) std::tie(best, n_high, last_bin) = std::tuple(between, count, filled[k]);
     }
     Members high(n_high);
     for (Index sample = 0, count = 0; count < n_high; ++sample) {
