@@ -94,9 +94,13 @@ float normalize(float* values, std::size_t length) {
     return norm;
 }
 
-std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows) {
+void add_rows(float* sum, TableView table, const Index* rows, const float* weights, std::size_t count) {
+    kernel().add_rows({sum, table[0], table.n_columns(), rows, weights, count});
+}
+
+std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows, const std::vector<float>& weights) {
     std::vector<float> sum(table.n_columns());
-    for (const Index row : rows) add_scaled(sum.data(), table[row], 1, sum.size());
+    add_rows(sum.data(), table, rows.data(), weights.empty() ? nullptr : weights.data(), rows.size());
     return sum;
 }
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <vector>
 
+#include "common/aligned.hpp"
 #include "genetile/execution.hpp"
 #include "genetile/tile.hpp"
 
@@ -26,7 +27,7 @@ public:
 private:
     std::size_t n_rows_ = 0;
     std::size_t n_columns_ = 0;
-    std::vector<float> cells_;
+    AlignedVector<float> cells_;
 };
 
 /// A table, or its first rows, without a copy.
@@ -63,7 +64,7 @@ private:
     std::size_t n_rows_;
     std::size_t n_words_;
     std::vector<float> scales_;
-    std::vector<std::int32_t> panels_;
+    AlignedVector<std::int32_t> panels_;
 };
 
 /// The matrix product, by `RowProducts`.
@@ -80,6 +81,10 @@ void add_scaled(float* sum, const float* values, float weight, std::size_t lengt
 /// Scales to unit length, unless the values are all 0, and returns the length that they had.
 float normalize(float* values, std::size_t length);
 
-std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows);
+/// Adds these rows of the table to the sum, each times its weight.
+void add_rows(float* sum, TableView table, const Index* rows, const float* weights, std::size_t count);
+
+/// Without weights, the plain sum.
+std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows, const std::vector<float>& weights = {});
 
 }  // namespace genetile

@@ -106,8 +106,45 @@ void add_scaled_row(float* sum, const float* values, float weight, std::size_t l
     store(sum + length - width, last);
 }
 
+/// Keeps the sums of the columns from `first` on in registers. The last vector ends at `end`, and may overlap.
+template <std::size_t Vectors>
+void add_columns(const RowSum& job, std::size_t first, std::size_t end) {
+    if constexpr (Vectors > 1) {
+        if (first + (Vectors - 1) * width >= end) return add_columns<Vectors - 1>(job, first, end);
+    }
+    const auto start = [&](std::size_t v) { return v + 1 < Vectors ? first + v * width : end - width; };
+    Floats sums[Vectors];  // NOLINT(*-avoid-c-arrays)
+#pragma GCC unroll 12
+    for (std::size_t v = 0; v < Vectors; ++v) sums[v] = load<Floats>(job.sum + start(v));
+    for (std::size_t k = 0; k < job.n_rows; ++k) {
+        const float* row = job.table + job.rows[k] * job.n_columns;
+        const float weight = job.weights == nullptr ? 1 : job.weights[k];
+#pragma GCC unroll 12
+        for (std::size_t v = 0; v < Vectors; ++v) sums[v] += weight * load<Floats>(row + start(v));
+    }
+#pragma GCC unroll 12
+    for (std::size_t v = 0; v < Vectors; ++v) store(job.sum + start(v), sums[v]);
+}
+
+void sum_rows(const RowSum& job) {
+    constexpr std::size_t n_held = 8;
+    if (job.n_columns < width) {
+        for (std::size_t k = 0; k < job.n_rows; ++k) {
+            add_scaled_row(job.sum, job.table + job.rows[k] * job.n_columns,
+                           job.weights == nullptr ? 1 : job.weights[k], job.n_columns);
+        }
+        return;
+    }
+    std::size_t first = 0;
+    for (; first + (n_held + 1) * width <= job.n_columns; first += n_held * width)
+        add_columns<n_held>(job, first, first + n_held * width);
+    add_columns<n_held + 1>(job, first, job.n_columns);
+}
+
 }  // namespace
 
-ProductKernels ProductKernels::built_for(ThisSet) { return {multiply_all, quantize_row, dot_product, add_scaled_row}; }
+ProductKernels ProductKernels::built_for(ThisSet) {
+    return {multiply_all, quantize_row, dot_product, add_scaled_row, sum_rows};
+}
 
 }  // namespace genetile::kernels

@@ -22,12 +22,23 @@ struct Product {
     std::size_t n_panels;
 };
 
+/// Adds some rows of a table to a sum, in their order.
+struct RowSum {
+    float* sum;
+    const float* table;
+    std::size_t n_columns;
+    const std::uint32_t* rows;
+    const float* weights;  ///< Null if all are 1.
+    std::size_t n_rows;
+};
+
 struct ProductKernels {
     void (*multiply)(const Product&);
     /// Writes a row as `Product` takes it, and returns its scale.
     float (*quantize)(const float* values, std::size_t length, std::int32_t* words);
     float (*dot)(const float* a, const float* b, std::size_t length);
     void (*add_scaled)(float* sum, const float* values, float weight, std::size_t length);
+    void (*add_rows)(const RowSum&);
 
     static ProductKernels built_for(Baseline);
     static ProductKernels built_for(Avx2);

@@ -14,10 +14,7 @@ struct DenseRows : Standardized {
     Table z;
 
     std::vector<float> sum(const Members& genes, const std::vector<float>& weights) const override {
-        std::vector<float> total(n_samples);
-        for (std::size_t k = 0; k < genes.size(); ++k)
-            add_scaled(total.data(), z[genes[k]], weights.empty() ? 1 : weights[k], n_samples);
-        return total;
+        return sum_of_rows(z, genes, weights);
     }
 
     std::vector<float> products(const Members& genes, const std::vector<float>& profile) const override {

@@ -8,8 +8,9 @@ namespace genetile::search {
 namespace {
 
 constexpr std::string_view phase = "standardizing";
-/// Products take so many samples at a time, whose part of the dense factor then stays in the cache.
+/// Products take so many samples and genes at a time, whose parts of the dense tables then stay in the cache.
 constexpr std::size_t sample_band = 256;
+constexpr std::size_t gene_band = 256;
 
 float product_of(const Row& row, const float* profile) {
     double sum = 0;
@@ -60,7 +61,6 @@ struct ImplicitRows : Standardized {
     }
 
     Table times(std::size_t n_rows, const Table& right, const Execution& execution) const override {
-        constexpr std::size_t gene_band = 256;
         const std::size_t width = right.n_columns();
         Table shared(2, width);
         for (std::size_t sample = 0; sample < n_samples; ++sample) {
@@ -74,12 +74,14 @@ struct ImplicitRows : Standardized {
             for (std::size_t first = 0; first < n_samples; first += sample_band) {
                 for (std::size_t gene = task * gene_band; gene < end; ++gene) {
                     const Row& row = terms[gene].values;
-                    for (std::size_t& k = n_done[gene % gene_band];
-                         k < row.size && row.samples[k] < first + sample_band; ++k)
-                        add_scaled(result[gene], right[row.samples[k]], terms[gene].weight * row.values[k], width);
+                    std::size_t& done = n_done[gene % gene_band];
+                    const std::size_t begin = done;
+                    while (done < row.size && row.samples[done] < first + sample_band) ++done;
+                    add_rows(result[gene], right, row.samples + begin, row.values + begin, done - begin);
                 }
             }
             for (std::size_t gene = task * gene_band; gene < end; ++gene) {
+                for (std::size_t k = 0; k < width; ++k) result[gene][k] *= terms[gene].weight;
                 add_scaled(result[gene], shared[0], terms[gene].constant, width);
                 add_scaled(result[gene], shared[1], terms[gene].trend, width);
             }
@@ -98,11 +100,21 @@ struct ImplicitRows : Standardized {
         parallel_for((n_samples + sample_band - 1) / sample_band, execution, phase, [&](std::size_t task, unsigned) {
             const std::size_t first = task * sample_band;
             const std::size_t end = std::min(n_samples, first + sample_band);
-            for (std::size_t gene = 0; gene < right.n_rows(); ++gene) {
+            std::vector<Members> genes(end - first);
+            std::vector<std::vector<float>> weights(end - first);
+            for (Index gene = 0; gene < right.n_rows(); ++gene) {
                 const Row& row = terms[gene].values;
                 for (std::size_t k = std::lower_bound(row.samples, row.samples + row.size, first) - row.samples;
-                     k < row.size && row.samples[k] < end; ++k)
-                    add_scaled(result[row.samples[k]], right[gene], terms[gene].weight * row.values[k], width);
+                     k < row.size && row.samples[k] < end; ++k) {
+                    genes[row.samples[k] - first].push_back(gene);
+                    weights[row.samples[k] - first].push_back(terms[gene].weight * row.values[k]);
+                }
+                if ((gene + 1) % gene_band != 0 && gene + 1 < right.n_rows()) continue;
+                for (std::size_t k = 0; k < genes.size(); ++k) {
+                    add_rows(result[first + k], right, genes[k].data(), weights[k].data(), genes[k].size());
+                    genes[k].clear();
+                    weights[k].clear();
+                }
             }
             for (std::size_t sample = first; sample < end; ++sample) {
                 add_scaled(result[sample], shared[0], 1, width);
