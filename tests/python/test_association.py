@@ -165,3 +165,12 @@ def test_bad_annotations_are_named():
         gt.associate(FOUND, ["liver"] * 30)
     with pytest.raises(TypeError, match=r"result of bicluster\(\)"):
         gt.associate(SHEET, SHEET)
+
+
+@pytest.mark.parametrize("heading", ["batch", "chip", "sequencing_run", "mouse_id"])
+def test_numbers_that_name_groups_do_so_for_the_tests_and_the_adjustment_alike(heading):
+    values, _ = gt.simulate.implanted((200, 40), [(20, 12)], seed=0)
+    result = gt.analyze(values, scale="log2", annotations=pd.DataFrame({heading: [1, 2, 3, 4] * 10}), adjust=heading)
+    assert set(result.associations["level"]) == {"1", "2", "3", "4"}
+    as_text = pd.DataFrame({heading: list("abcd") * 10})
+    assert result.log_values.equals(gt.analyze(values, scale="log2", annotations=as_text, adjust=heading).log_values)

@@ -287,7 +287,7 @@ def test_unit_offset_and_storage_make_no_difference(change, model):
 def test_degenerate_matrices_give_an_explained_empty_result(shape, fill, model):
     found = gt.bicluster(np.full(shape, fill), model=model, seed=0)
     assert len(found) == 0
-    assert "No " in found.notes[-1] or "samples" in found.notes[-1]
+    assert ("No bicluster was sought" if min(shape) < 3 else "No candidate was significant") in repr(found)
 
 
 def test_tied_values_beyond_the_range_of_float32_do_no_harm():

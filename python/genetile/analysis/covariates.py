@@ -11,7 +11,7 @@ from .._labels import list_some
 from .._options import resolve_threads
 from .._spelling import spell
 from ..interpretation.annotations import informative
-from ..interpretation.traits import is_batch, is_categorical
+from ..interpretation.traits import is_categorical
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,7 @@ def read_covariates(annotations: pd.DataFrame | None, wanted: str | Iterable[str
 
 def _checked(name: str, given: pd.Series) -> "pd.Series[float] | None":
     """Return the column as groups or as numbers, or None if it is the same for all samples."""
-    names_batches = is_batch(name) and 2 * given.nunique() <= len(given)  # unlike a run order
-    column = informative((given.astype("category") if names_batches else given).to_frame())[0].get(name)
+    column = informative(given.to_frame())[0].get(name)
     if (lacking := (given if column is None else column).isna()).any():
         raise ValueError(
             f"cannot adjust for {name!r}, which is missing for {list_some(given.index[lacking])}; "

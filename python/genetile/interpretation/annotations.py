@@ -1,20 +1,13 @@
 """Sample annotations: joining them by name, and telling groups from measurements."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from .._labels import list_some, make_unique
 from .._types import SampleTable
 from ..io.annotations import measurements
+from .headings import names_groups
 from .ids import ids_of
-
-# Numbers under such a heading name groups, and their order means nothing.
-_GROUP_HEADING = re.compile(
-    r"(batch|cluster|donor|group|individual|lane|patient|plate|replicate|run|subject)[ ._]?(id|no|number)?",
-    re.IGNORECASE,
-)
 
 
 def join_annotations(annotations: SampleTable, samples: pd.Index) -> tuple[pd.DataFrame, list[str]]:
@@ -64,7 +57,7 @@ def informative(annotations: pd.DataFrame) -> tuple[dict[str, pd.Series], list[s
 def _groups_or_measurements(column: pd.Series, notes: list[str]) -> pd.Series:
     text = column.astype(object).map(_as_text, na_action="ignore")
     text = text.where(text.notna() & (text != ""))
-    is_grouping = isinstance(column.dtype, pd.CategoricalDtype) or _GROUP_HEADING.fullmatch(str(column.name))
+    is_grouping = isinstance(column.dtype, pd.CategoricalDtype) or names_groups(column)
     if not is_grouping and text.nunique() > 2:  # two numbers, such as 0 and 1, are two groups
         if column.dtype.kind in "iuf":
             numbers = column.astype(float)

@@ -1,14 +1,13 @@
 """Biclusters that mostly follow a technical batch."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ..results import Biclusters
+from .headings import is_batch
 from .scores import scores_or_membership
 from .statistics import SIGNIFICANCE
-from .traits import is_batch, is_categorical, traits
+from .traits import is_categorical, traits
 
 _MOSTLY = 0.5
 
@@ -30,7 +29,7 @@ def followed_batches(found: Biclusters, annotations: pd.DataFrame | None) -> dic
     return followed
 
 
-def _explained(scores: np.ndarray, codes: np.ndarray) -> Any:
+def _explained(scores: np.ndarray, codes: np.ndarray) -> float:
     """Return the adjusted R squared of an analysis of variance, or 0 where that is not significant."""
     from scipy.special import fdtrc
 
@@ -43,4 +42,4 @@ def _explained(scores: np.ndarray, codes: np.ndarray) -> Any:
     residual = np.sum((scores - means) ** 2) / within
     with np.errstate(divide="ignore"):
         p_value = fdtrc(between, within, np.sum((means - scores.mean()) ** 2) / between / residual)
-    return 1 - residual / scores.var(ddof=1) if p_value <= SIGNIFICANCE else 0.0
+    return float(1 - residual / scores.var(ddof=1)) if p_value <= SIGNIFICANCE else 0.0

@@ -1,4 +1,4 @@
-"""Which sample annotations are traits that can be tested, and which of those are technical batches."""
+"""Which sample annotations are traits that can be tested."""
 
 import re
 from collections.abc import Collection
@@ -8,6 +8,7 @@ import pandas as pd
 from .._labels import list_some
 from .._spelling import spell
 from .annotations import informative
+from .headings import is_batch, is_subject, words_of
 from .outcomes import censored_times
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -16,12 +17,7 @@ _DATE = re.compile(
     rf"|\d\d?[- ]?{_MONTH}[- ]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[T ]\d.*)?",
     re.IGNORECASE,
 )
-_BATCH_WORDS = {"batch", "lane", "plate", "run", "flowcell", "chip", "slide", "platform", "instrument", "operator"}
-_SUBJECT_HEADING = re.compile(
-    r"(patient|donor|subject|individual|participant|animal|mouse)[ ._]?(id|no|number)?", re.IGNORECASE
-)
 _ID_WORDS = {"id", "cod", "code", "barcode", "accession", "mrn"}
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def traits(annotations: pd.DataFrame, times: Collection[str] = ()) -> tuple[dict[str, pd.Series], list[str]]:
@@ -42,21 +38,13 @@ def traits(annotations: pd.DataFrame, times: Collection[str] = ()) -> tuple[dict
 def subject_column(annotations: pd.DataFrame) -> pd.Series | None:
     """Return the column that says whom each sample is from, if some gave more than one."""
     for name, column in annotations.items():
-        if _SUBJECT_HEADING.fullmatch(str(name)) and 2 < column.nunique() < column.count():
+        if is_subject(str(name)) and 2 < column.nunique() < column.count():
             return column.rename(str(name))
     return None
 
 
-def is_batch(name: str) -> bool:
-    return not _BATCH_WORDS.isdisjoint(_words(name))
-
-
 def is_categorical(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype)
-
-
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
 
 
 def _is_id(name: str, column: pd.Series) -> bool:
@@ -64,7 +52,9 @@ def _is_id(name: str, column: pd.Series) -> bool:
     mostly_distinct = column.nunique() > max(column.count() / 2, 3)
     if is_categorical(column):
         return bool(mostly_distinct)
-    return bool(not _ID_WORDS.isdisjoint(_words(name)[-1:]) and mostly_distinct and column.dropna().mod(1).eq(0).all())
+    return bool(
+        not _ID_WORDS.isdisjoint(words_of(name)[-1:]) and mostly_distinct and column.dropna().mod(1).eq(0).all()
+    )
 
 
 def _is_date(name: str, column: pd.Series) -> bool:
@@ -72,4 +62,4 @@ def _is_date(name: str, column: pd.Series) -> bool:
         return False
     if is_categorical(column):
         return all(map(_DATE.fullmatch, column.cat.categories))
-    return "date" in _words(name)
+    return "date" in words_of(name)
