@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 Report = Callable[[str, int, int], object]
 Progress = bool | Report
@@ -14,11 +17,11 @@ class _Bars:
     """Shows one bar on stderr for the current phase, once that has lasted long enough to need it."""
 
     def __init__(self) -> None:
-        self._bar: Any = None
+        self._bar: tqdm[NoReturn] | None = None
         self._phase: tuple[str, int] | None = None
 
     def __call__(self, phase: str, done: int, total: int) -> None:
-        if self._phase != (phase, total):
+        if self._bar is None or self._phase != (phase, total):
             from tqdm import tqdm
 
             self.close()

@@ -24,7 +24,7 @@ class _Ids(click.ParamType):  # type: ignore[type-arg]
 
     name = "ids"
 
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> object:
         if value.startswith("@"):
             from ..io import read_text
 
@@ -40,7 +40,7 @@ class _Ids(click.ParamType):  # type: ignore[type-arg]
 class _References(_Ids):
     name = "count|all|ids"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(self, value: int | str, param: click.Parameter | None, ctx: click.Context | None) -> object:
         if isinstance(value, int) or value.isdecimal():
             return int(value)
         return None if value == "all" else super().convert(value, param, ctx)

@@ -204,7 +204,7 @@ class Enrichment:
             random = np.random.default_rng(options["seed"])
             return self._test.westfall_young(groups, p_values, options["n_resamples"], random, report)
 
-    def _hits(self, group: np.ndarray, p_values: np.ndarray, adjusted: np.ndarray) -> Iterator[tuple[Any, ...]]:
+    def _hits(self, group: np.ndarray, p_values: np.ndarray, adjusted: np.ndarray) -> Iterator[tuple[object, ...]]:
         hits = np.flatnonzero(adjusted <= self._options["significance"])
         if not len(hits):
             return

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,7 @@ def measurements(column: pd.Series) -> Quantities | None:
     return Quantities(np.array([number.get(bare.get(cell, ""), np.nan) for cell in column]), notes)
 
 
-def _typed(cells: Sequence[str], absent: frozenset[str]) -> Any:
+def _typed(cells: Sequence[str], absent: frozenset[str]) -> pd.Series | np.ndarray:
     distinct = set(cells)
     present = distinct - absent
     if not all(map(_is_quantity, present)):

@@ -77,7 +77,7 @@ def solve_factors(
     return factors if labels is None else pd.Series(factors, index=labels, name="factor")
 
 
-def _square(name: str, table: Any, labels: pd.Index | None) -> np.ndarray:
+def _square(name: str, table: pd.DataFrame | ArrayLike, labels: pd.Index | None) -> np.ndarray:
     if labels is not None and isinstance(table, pd.DataFrame):
         if not set(table.index) == set(table.columns) == set(labels):
             raise ValueError(f"the rows and columns of {name} must name the same samples as the rows of log_ratios")

@@ -143,7 +143,7 @@ class Biclusters(Sequence[Bicluster]):
 
     def members(self) -> pd.DataFrame:
         """One row for each gene and each sample of each bicluster. Only genes have a slope and an effect."""
-        rows: list[tuple[Any, ...]] = []
+        rows: list[tuple[object, ...]] = []
         for item in self:
             effects = np.full(len(item.genes), np.nan) if item.gene_effects is None else item.gene_effects
             genes = zip(item.genes, item.gene_strength, item.gene_slopes, effects, strict=True)

@@ -1,5 +1,6 @@
 """The summary of an analysis, cut down for display."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -18,7 +19,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= 48 else text[:45] + "..."
 
 
-_BRIEF: dict[str, Any] = {
+_BRIEF: dict[str, Callable[[Any], str]] = {
     "n_genes": str,
     "n_samples": str,
     "direction": str,

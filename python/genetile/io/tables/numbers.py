@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -63,7 +62,7 @@ def parse_numbers(table: Table, columns: Sequence[int], options: ReadOptions, wi
 
 
 def _parse_columns(
-    table: Table, columns: Sequence[int], out: np.ndarray, notation: Notation, missing: Any
+    table: Table, columns: Sequence[int], out: np.ndarray, notation: Notation, missing: pa.Array
 ) -> dict[int, np.ndarray]:
     stored = [table.cells.column(j) for j in columns]
     if any(column.type != stored[0].type for column in stored):
@@ -80,7 +79,7 @@ def _parse_columns(
     return {j: np.flatnonzero(row) for j, row in zip(columns, is_word.reshape(out.shape), strict=True) if row.any()}
 
 
-def _parse_text(cells: Any, notation: Notation, missing: Any) -> tuple[Any, np.ndarray | None]:
+def _parse_text(cells: pa.Array, notation: Notation, missing: pa.Array) -> tuple[pa.Array, np.ndarray | None]:
     """Return the numbers, and a mask of the words if there may be any."""
     if notation == Notation():
         with suppress(pa.ArrowInvalid):
@@ -95,7 +94,7 @@ def _parse_text(cells: Any, notation: Notation, missing: Any) -> tuple[Any, np.n
     return cells.cast(pa.float64()), np.asarray(is_word)
 
 
-def _parse_plain(cells: Any, missing: Any) -> Any:
+def _parse_plain(cells: pa.Array, missing: pa.Array) -> pa.Array:
     """Convert cells that are all bare numbers or missing, or raise ArrowInvalid."""
     offsets = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
     data = np.frombuffer(cells.buffers()[2], np.uint8, offsets[-1])
@@ -112,7 +111,7 @@ def _parse_plain(cells: Any, missing: Any) -> Any:
     return present.cast(pa.int64() if only_digits else pa.float64())
 
 
-def _without(cells: Any, unwanted: Any) -> Any:
+def _without(cells: pa.Array, unwanted: pa.Array) -> pa.Array:
     """Make cells null, without copying their text."""
     if not unwanted.true_count:
         return cells
@@ -139,7 +138,7 @@ def _find_notation(table: Table, columns: Sequence[int]) -> Notation:
     return Notation(decimal, grouped=bool((fitting & ~_matches(sample, Notation(decimal).pattern)).any()))
 
 
-def _doubtful(sample: Any, delimiter: str | None) -> np.ndarray:
+def _doubtful(sample: pa.ChunkedArray, delimiter: str | None) -> np.ndarray:
     """Mask the cells like ``1,234`` and ``1.234`` that nothing in the file explains."""
     commas, points = (_matches(sample, rf"^-?[1-9]\d?\d?[{mark}]\d{{3}}$") for mark in ",.")
     # A point is a decimal mark, unless the file is European or the other values look like counts below a thousand.
@@ -148,5 +147,5 @@ def _doubtful(sample: Any, delimiter: str | None) -> np.ndarray:
     return np.asarray((commas & (delimiter != ",")) | (points & suspect_points))
 
 
-def _matches(cells: Any, pattern: str) -> np.ndarray:
+def _matches(cells: pa.ChunkedArray, pattern: str) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(cells, pattern), dtype=bool)

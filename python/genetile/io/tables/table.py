@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -55,7 +55,7 @@ class Source:
 @dataclass(frozen=True)
 class Table:
     header: list[str]
-    cells: Any
+    cells: pa.Table
     """An Arrow table. Its columns are text, unless the file stores numbers as such."""
     lines: np.ndarray
     """Where each row stands in the file."""
@@ -71,7 +71,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def column(self, j: int) -> Any:
+    def column(self, j: int) -> pa.ChunkedArray:
         """Return a column as stripped Arrow text."""
         return pc.utf8_trim_whitespace(self.cells.column(j).cast(pa.string()).fill_null(""))
 
@@ -163,7 +163,7 @@ class Table:
         return self.hold_only([""], range(1, len(self.header)), among=among)
 
 
-def _hold(cells: Any, texts: Iterable[str], *, axis: int) -> np.ndarray:
+def _hold(cells: pa.Table, texts: Iterable[str], *, axis: int) -> np.ndarray:
     """Whether each row (axis 0) or column (axis 1) has nothing but these texts."""
     wanted, found = pa.array(texts, pa.string()), np.ones(cells.shape[::-1], dtype=bool)
     for piece in slices(*found.shape):
@@ -233,7 +233,9 @@ def _cut(text: str, begin: int, line: int) -> list[_Piece]:
     return pieces
 
 
-def _split_piece(text: str, delimiter: str, schema: Any, piece: _Piece) -> tuple[Any, np.ndarray, np.ndarray]:
+def _split_piece(
+    text: str, delimiter: str, schema: pa.Schema, piece: _Piece
+) -> tuple[pa.Table, np.ndarray, np.ndarray]:
     part = text[piece.begin : piece.end]
     cells = _split_regular(part, delimiter, schema)
     if cells is None or len(cells) != piece.n_lines:
@@ -241,7 +243,7 @@ def _split_piece(text: str, delimiter: str, schema: Any, piece: _Piece) -> tuple
     return cells, piece.first_line + np.arange(len(cells)), np.full(len(cells), len(schema))
 
 
-def _split_regular(part: str, delimiter: str, schema: Any) -> Any:
+def _split_regular(part: str, delimiter: str, schema: pa.Schema) -> pa.Table | None:
     """Split quickly, or return None unless each line has one bare delimiter between each two columns."""
     gaps = ("\t", "  ", "\n ", " \n") if delimiter == " " else (f'{delimiter} "',)
     if (delimiter == " " or '"' in part) and any(gap in part for gap in gaps):
@@ -260,21 +262,23 @@ def _split_regular(part: str, delimiter: str, schema: Any) -> Any:
         return None
 
 
-def _split_wide(part: str, delimiter: str, schema: Any) -> Any:
+def _split_wide(part: str, delimiter: str, schema: pa.Schema) -> pa.Table | None:
     lines = [_QUOTED_ID.sub(r"\1", line, count=1) for line in part.removesuffix("\n").split("\n")]
     if any('"' in line or line.count(delimiter) + 1 != len(schema) for line in lines):
         return None
     return _from_rows(pc.split_pattern(pa.array(lines, pa.string()), delimiter).flatten(), schema)
 
 
-def _from_rows(cells: Any, schema: Any) -> Any:
+def _from_rows(cells: pa.Array, schema: pa.Schema) -> pa.Table:
     """Make a table of cells that run row by row. Its columns share one buffer."""
     n_rows = len(cells) // len(schema)
     by_column = cells.take(np.arange(len(cells), dtype=np.int32).reshape(n_rows, len(schema)).ravel(order="F"))
     return pa.Table.from_arrays([by_column.slice(j * n_rows, n_rows) for j in range(len(schema))], schema=schema)
 
 
-def _split_irregular(part: str, delimiter: str, schema: Any, first_line: int) -> tuple[Any, np.ndarray, np.ndarray]:
+def _split_irregular(
+    part: str, delimiter: str, schema: pa.Schema, first_line: int
+) -> tuple[pa.Table, np.ndarray, np.ndarray]:
     width = len(schema)
     rows = split_rows(part, delimiter, first_line)
     kept = [row for row in rows if len(row.cells) == width or not row.is_remark or row.cells[0][:3] == "#!{"]
