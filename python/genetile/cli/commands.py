@@ -165,7 +165,7 @@ def report(saved: Path, page: Path | None) -> None:
 @main.command()
 @options.folder
 @options.quiet
-@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Of the simulation and the search.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="For the simulation and search.")
 def demo(folder: Path, quiet: bool, seed: int) -> None:
     """Simulate an experiment, and run on it.
 

@@ -69,7 +69,7 @@ reading = option_group(
     option("--header/--no-header", default=None, help="Whether there is a header. By default the first row tells."),
     option("--id-column", metavar="NAME", help="The column of gene ids. By default the first."),
     option("--value-columns", metavar="NAME", multiple=True, help="Read only these. Repeat it, or use * and ?."),
-    option("--annotation-columns", metavar="NAME", multiple=True, help="Numbers that are no sample. Repeatable."),
+    option("--annotation-columns", metavar="NAME", multiple=True, help="A numeric column that is no sample. Repeatable."),
     option("--missing", metavar="TEXT", multiple=True, help="A word or number that stands for missing. Repeatable."),
     option("--decimal", type=click.Choice(".,"), help="The decimal mark, where the numbers could be read either way."),
     option("--encoding", metavar="NAME", help="For text that is neither Unicode nor Windows-1252."),
@@ -98,12 +98,12 @@ normalization = option_group(
 search = option_group(
     "search",
     option("--method", **_choice("bicluster", "msbe"), help="The recommended search, or the published one."),
-    option("--model", **_choice("additive", "constant", "shift_scale"), help="How the genes of a bicluster relate."),
+    option("--model", **_choice("additive", "constant", "shift_scale"), help="How the genes of a block relate."),
     option("--min-genes", type=_COUNT, metavar="N", help="The fewest genes of a bicluster."),
     option("--min-samples", type=_COUNT, metavar="N", help="The fewest samples of a bicluster."),
     option("--around", type=_Ids(), help="Seek only biclusters around these genes: A,B,C or @FILE."),
     option("--significance", type=_LEVEL, default=0.05, metavar="P", help="The largest p-value reported."),
-    option("--max-overlap", type=float, help="The most of its cells that may lie in a better one: 0.5; msbe 0.25."),
+    option("--max-overlap", type=float, help="The largest share inside a better bicluster: 0.5; msbe 0.25."),
     option("--max-biclusters", type=_COUNT, metavar="N", help="The most to report, by default 100."),
     option("--adjust", metavar="A,B", help="Sample annotations to keep out of the search, such as batch,age."),
     option("--stability", type=_COUNT, metavar="N", help="Search N subsamples too, and report what comes back."),
@@ -114,8 +114,8 @@ search = option_group(
 
 msbe = option_group(
     "msbe",
-    option("--reference-genes", type=_References(), default=300, help="How many to draw, or which."),
-    option("--reference-samples", type=_References(), default=40, help="Likewise."),
+    option("--reference-genes", type=_References(), default=300, help="How many genes to draw, or which."),
+    option("--reference-samples", type=_References(), default=40, help="The same for samples."),
     option("--alpha", default=0.4, help="Cells further than alpha times the mean distance score 0."),
     option("--beta", default=0.5, help="The bonus for each cell that is nearer."),
     option("--gamma", default=1.2, help="The least mean similarity of a bicluster."),
@@ -139,10 +139,10 @@ enrichment = option_group(
     option("--background", type=_Ids(), help="The genes to compare with: @FILE. By default those of like level."),
     option("--min-set-size", type=_COUNT, default=5, metavar="N", help="Test no smaller set."),
     option("--max-set-size", type=_COUNT, default=500, metavar="N", help="Test no larger set."),
-    option("--correction", **_choice("bh", "bonferroni", "westfall_young"), help="For the number of sets tested."),
+    option("--correction", **_choice("bh", "bonferroni", "westfall_young"), help="How to allow for many tests."),
     option("--set-significance", keyword="significance", type=_LEVEL, default=0.05, metavar="P",
            help="The largest adjusted p-value reported."),
-    option("--resamples", keyword="n_resamples", type=_COUNT, default=1000, metavar="N", help="For westfall_young."),
+    option("--resamples", keyword="n_resamples", type=_COUNT, default=1000, metavar="N", help="Draws for westfall_young."),
 )  # fmt: skip
 
 prediction = option_group(
@@ -154,12 +154,12 @@ prediction = option_group(
     option("--gene-ids", metavar="COLUMN|FILE", help="Translates the genes' ids into the fitted ids or names."),
 )  # fmt: skip
 
-tables = option_group("output", option("--format", **_choice(*_TABLE_FORMATS), help="Of the tables."))
+tables = option_group("output", option("--format", **_choice(*_TABLE_FORMATS), help="The tables' format."))
 
 output = option_group(
     "output",
     option("--format", **_choice(*_TABLE_FORMATS, "gct", "h5ad"),
-           help="Of the tables. gct and h5ad are for the normalized matrix, and leave the others as tsv."),
+           help="The tables' format. gct and h5ad are for the normalized matrix, and leave the others as tsv."),
     option("--report/--no-report", default=True, help="Whether to write report.html."),
 )  # fmt: skip
 
