@@ -8,6 +8,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from rnanorm import TMM
 import genetile as gt
 
 from .simulated_counts import simulate_counts
+from .single_cells import blood_cells
 from .timing import import_peer
 
 CASES = {
@@ -146,6 +148,27 @@ def sparse_counts(seeds: range) -> None:
     print(f"QIIME: factor / library size spans {relative.max() / relative.min():.2f}-fold")
 
 
+def single_cells(seeds: range) -> None:
+    """SD in log2 on 2170 thinned blood cells, whose rare genes are pooled. The peers fail on so many zeros."""
+    X = blood_cells().X.T.astype(np.int64)
+    cells = np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))
+
+    def estimates(Y: Any) -> np.ndarray:
+        return np.log2([gt.centralize(Y).factors, np.asarray(Y.sum(axis=0)).ravel()])
+
+    def variances(seed: int, least: float, one_sided: bool) -> np.ndarray:
+        rng, Y = np.random.default_rng(seed), X.copy()
+        rates = least ** rng.random(X.shape[1])
+        folds = np.where(rng.random(X.shape[0]) < 0.3 * one_sided, 2 ** rng.uniform(1, 3, X.shape[0]), 1)
+        Y.data = rng.binomial(X.data, rates[cells] / np.where(cells % 2, folds[X.indices], 1))
+        return (estimates(Y) - before - np.log2(rates)).var(axis=1)
+
+    before = estimates(X)
+    ways = {"to 1/2": (0.5, False), "to 1/5": (0.2, False), "one-sided": (0.4, True)}
+    rows = {name: np.sqrt(np.mean([variances(seed, *way) for seed in seeds], axis=0)) for name, way in ways.items()}
+    show(rows, ["genetile", "total count"])
+
+
 def coverage(seeds: range) -> None:
     """Share of the true factors within 1.96 standard errors."""
 
@@ -171,7 +194,8 @@ def graph(seeds: range) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (simulated, varied, thinned, proteomics, sparse_counts, coverage, graph)}
+    real = (thinned, proteomics, sparse_counts, single_cells)
+    parts = {part.__name__: part for part in (simulated, varied, *real, coverage, graph)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--seeds", type=int, default=10)
@@ -179,7 +203,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.parts or parts:
         print(f"\n{name}: {parts[name].__doc__}", flush=True)
-        if parts[name] in (thinned, proteomics, sparse_counts) and "GENETILE_DATA" not in os.environ:
+        if parts[name] in real and "GENETILE_DATA" not in os.environ:
             print("skipped: GENETILE_DATA is not set")
         else:
             parts[name](range(arguments.first_seed, arguments.first_seed + arguments.seeds))

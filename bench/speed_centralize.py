@@ -1,17 +1,15 @@
-"""Centralization beside PyDESeq2 and directLFQ. Run as ``python -m bench.speed_centralize [--large]``."""
+"""Centralization beside PyDESeq2 and directLFQ, and on single cells. Run as ``python -m bench.speed_centralize``."""
 
-import resource
-import sys
-import time
+import os
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 import genetile as gt
 
 from .simulated_counts import simulate_counts
-from .timing import duration, import_peer, print_ratio, side_by_side
+from .single_cells import blood_cells
+from .timing import best_time, duration, import_peer, in_fresh_process, print_ratio, print_skipped, side_by_side
 
 SHAPES = [(20000, 100), (20000, 1000), (60000, 12), (500, 5000), (50, 20)]
 
@@ -44,24 +42,25 @@ def against_directlfq() -> None:
     print_ratio(f"{work}, 1 thread", best[1], "directLFQ", best["peer"])
 
 
-def large_sparse(size: int = 20000) -> None:
-    rng = np.random.default_rng(0)
-    means, depths = rng.lognormal(-3.5, 1.7, (size, 1)), rng.lognormal(0, 0.5, size)
-    X = sparse.hstack([sparse.csc_array(rng.poisson(means * part).astype(float)) for part in np.split(depths, 100)])
-    start = time.perf_counter()
-    fit = gt.centralize(X)
-    seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(
-        f"sparse {size} x {size}, {X.nnz / size**2:.0%} stored: {duration(seconds)}, "
-        f"peak of the process {peak / 1e9:.1f} GB, error {np.log2(fit.factors / depths).std():.3f}"
-    )
+def time_cells(n_cells: int | None) -> tuple[int, float]:
+    cells = blood_cells(n_cells)
+    return cells.n_obs, best_time(partial(gt.centralize, cells, n_threads=1), rounds=3)
+
+
+def single_cells() -> None:
+    if "GENETILE_DATA" not in os.environ:
+        print_skipped("centralize single cells", "GENETILE_DATA is not set")
+        return
+    for wanted in (None, 50_000):
+        (n_cells, seconds), peak = in_fresh_process(time_cells, wanted)
+        print(f"centralize {n_cells} sparse cells, 1 thread: {duration(seconds)}, peak of the process {peak:.0f} MB")
 
 
 def main() -> None:
     against_deseq2()
     against_directlfq()
+    single_cells()
 
 
 if __name__ == "__main__":
-    large_sparse() if "--large" in sys.argv else main()
+    main()

@@ -82,11 +82,11 @@ py::array run_solve_factors(std::size_t n_samples, const Flat<std::uint32_t>& a,
     }));
 }
 
-std::pair<double, double> run_value_range(const Flat<double>& values, unsigned n_threads) {
-    const auto [low, high] = without_gil(n_threads, py::none(), [&](const Execution& execution) {
+std::tuple<double, double, bool> run_value_range(const Flat<double>& values, unsigned n_threads) {
+    const auto [low, high, whole] = without_gil(n_threads, py::none(), [&](const Execution& execution) {
         return value_range(values.data(), static_cast<std::size_t>(values.size()), execution);
     });
-    return {low, high};
+    return {low, high, whole};
 }
 
 /// The Python exception carries the groups, so that they can be named by their labels.

@@ -31,6 +31,8 @@ class Matrix:
     labelled: bool
     declared_scale: str | None = None
     """What the input states about itself: "counts", "linear", "log2", "ln" or "log10"."""
+    owns_indices: bool = False
+    """Whether sparse `values` have indices that the caller cannot reach, and that a result may therefore keep."""
 
 
 def as_matrix(X: Any, *, keep_sparse: bool = False) -> Matrix:
@@ -64,7 +66,7 @@ def to_float_matrix(X: Any, *, keep_sparse: bool = False) -> Matrix:
         values = _from_frame(cells)
     else:
         values = _from_array(cells, *labels)
-    return Matrix(values, *labels, labelled=labelled, declared_scale=_declared_scale(X, values))
+    return Matrix(values, *labels, labelled, _declared_scale(X, values), _owns_indices(X, cells, values))
 
 
 def is_sparse(X: object) -> bool:
@@ -107,6 +109,12 @@ def require_room(n_genes: int, n_samples: int) -> None:
             f"{n_genes} genes x {n_samples} samples would take {needed / 1e9:,.1f} GB as a dense matrix, more than "
             f"half of the {memory / 1e9:.1f} GB of memory here; select fewer genes or samples first"
         )
+
+
+def _owns_indices(X: object, cells: Any, values: Values) -> bool:
+    if isinstance(X, Matrix):
+        return X.owns_indices
+    return is_sparse(values) and not np.may_share_memory(values.indices, getattr(cells, "indices", ()))
 
 
 def _declared_scale(X: object, values: Any) -> str | None:

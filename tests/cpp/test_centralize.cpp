@@ -100,4 +100,10 @@ TEST_CASE("value_range skips NaN, wherever it lies") {
     const ValueRange range = value_range(values.data(), values.size());
     CHECK(range.low == -2);
     CHECK(range.high == 5);
+    CHECK(range.whole);
+    for (const std::size_t place : {0, 69}) {
+        std::vector<double> changed = values;
+        changed[place] = -0.25;
+        CHECK(!value_range(changed.data(), changed.size()).whole);
+    }
 }

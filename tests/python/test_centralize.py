@@ -1,6 +1,9 @@
 """The default estimator, and what all estimators share."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -203,6 +206,85 @@ def test_neither_order_nor_threads_nor_storage_change_a_bit(estimator, partners)
     assert np.array_equal(table(X[np.random.default_rng(1).permutation(3000)]), expected)
     assert np.array_equal(table(np.asfortranarray(X), n_threads=3), expected)
     assert np.array_equal(table(sparse.csr_array(X)), expected)
+
+
+@pytest.fixture(scope="module")
+def cells():
+    """Counts that are many and shallow enough for their rare genes to be pooled."""
+    X, truth = counts(n_genes=4000, n_samples=1000, level=-3)
+    X[-1] = 0
+    return X, truth
+
+
+def unpooled(X):
+    return gt.centralize(X, scale="counts", bounds=(None, 1e300))
+
+
+def test_pools_of_rare_genes_keep_the_precision_and_the_tables(cells):
+    X, truth = cells
+    pooled, plain = gt.centralize(sparse.csc_array(X)), unpooled(X)
+    assert not np.array_equal(pooled.factors, plain.factors)
+    assert error(pooled, truth) < 1.03 * error(plain, truth)
+    assert 0.92 < np.mean(np.abs(np.log2(pooled.factors) - truth) < 1.96 * pooled.standard_errors) < 0.98
+    assert np.array_equal(pooled.samples.n_genes, (X > 0).sum(axis=0))
+    a, b = pooled.pairs.sample_a[:500], pooled.pairs.sample_b[:500]
+    assert np.array_equal(pooled.pairs.n_genes[:500], ((X[:, a] > 0) & (X[:, b] > 0)).sum(axis=0))
+    assert np.array_equal(pooled.genes.weight > 0, X.any(axis=1))
+
+
+def test_regulation_still_shows_beside_the_pools(cells):
+    X, truth = cells[0].copy(), cells[1]
+    X[:40, :300] = np.random.default_rng(0).poisson(15, (40, 300))
+    assert np.std(np.log2(X.sum(axis=0)) - truth) > 0.4
+    assert error(gt.centralize(X), truth) < 1.1 * error(unpooled(X), truth) < 0.2
+
+
+@pytest.mark.parametrize("unit", [1, 0.7], ids=["whole", "estimated"])
+def test_pools_depend_on_neither_order_nor_threads_nor_storage(cells, unit):
+    X = cells[0] * unit
+    genes, samples = (np.random.default_rng(0).permutation(n) for n in X.shape)
+    expected = gt.centralize(X, scale="counts", n_threads=1)
+    fit = gt.centralize(sparse.csr_array(X[genes][:, samples]), scale="counts", n_threads=3)
+    assert np.array_equal(fit.factors, expected.factors[samples])
+    assert np.array_equal(fit.standard_errors, expected.standard_errors[samples])
+    assert np.array_equal(fit.genes.weight, expected.genes.weight[genes])
+
+
+def test_a_missing_count_is_not_pooled_as_a_zero(cells):
+    X = cells[0].copy()
+    X[np.argsort(X.sum(axis=1))[:3000], 0] = np.nan
+    assert np.array_equal(gt.centralize(X).factors, unpooled(X).factors)
+
+
+def test_a_cell_with_only_rare_genes_is_still_fitted(cells):
+    X = cells[0].copy()
+    X[np.argsort(X.sum(axis=1))[-700:], 0] = 0
+    fit = gt.centralize(X)
+    assert np.log2(fit.factors[0] / unpooled(X).factors[0]) == pytest.approx(0, abs=1)
+
+
+def test_the_instruction_set_changes_no_bit(cells, tmp_path):
+    np.savez(tmp_path / "both.npz", cells[0], counts(n_samples=21, regulated=0.3)[0])
+    script = (
+        "import sys, numpy as np, genetile as gt\n"
+        "for X in np.load(sys.argv[1]).values(): print(gt.centralize(X).samples.to_numpy().tolist())"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "both.npz"]
+    best, plain = (
+        subprocess.check_output(command, env=os.environ | {"GENETILE_SIMD": name}) for name in ("", "baseline")
+    )
+    assert best == plain
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("kind", [sparse.csc_array, sparse.csr_matrix])
+def test_changing_a_sparse_result_leaves_the_input_alone(kind, dtype):
+    dense, _ = counts(level=1)
+    X = kind(dense.astype(dtype))
+    normalized = gt.centralize(X).normalized
+    normalized.data[::2] = 0
+    normalized.eliminate_zeros()
+    assert np.array_equal(X.toarray(), dense)
 
 
 def quantile_normalized(X):

@@ -9,6 +9,7 @@ namespace genetile {
 struct ValueRange {
     double low;
     double high;
+    bool whole;  ///< No value has a fraction. Beyond 2^51, a whole number may pass for one that has.
 };
 
 /// The least and greatest of `n` values, NaN aside. With no other value, `low` is above `high`.

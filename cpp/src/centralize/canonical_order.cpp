@@ -105,7 +105,8 @@ bool CanonicalOrder::precedes(const Column& a, const Column& b) const {
             if (first != second) return first < second;
         }
     }
-    return a.offset < b.offset;
+    if (a.offset != b.offset || !a.detected) return a.offset < b.offset;
+    return *a.detected < *b.detected;
 }
 
 std::vector<std::size_t> CanonicalOrder::samples() const {

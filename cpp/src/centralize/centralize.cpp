@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <optional>
 #include <tuple>
 
 #include "centralize/canonical_order.hpp"
@@ -9,6 +11,7 @@
 #include "centralize/doubt.hpp"
 #include "centralize/fit.hpp"
 #include "centralize/mode_constants.hpp"
+#include "centralize/pools.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 
@@ -42,21 +45,23 @@ Centralization report(const Columns& columns, const std::vector<std::size_t>& or
         result.samples[order[k]].n_genes = columns[k].n_usable;
     }
     result.factors = to_factors(result.factors);
-    result.pairs.reserve(graph.pairs.size());
+    // The pairs are listed by their first sample, and then by their second.
+    std::vector<std::size_t> ends(t.size());
+    for (const PairRatio& pair : graph.pairs) ++ends[std::min(order[pair.a], order[pair.b])];
+    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
+    result.pairs.resize(graph.pairs.size());
     for (std::size_t k = 0; k < graph.pairs.size(); ++k) {
         auto [a, b, ratio, variance] = fit.comparison.pairs[k];
         if (order[a] > order[b]) std::tie(a, b, ratio) = std::tuple(b, a, -ratio);
-        result.pairs.push_back({{static_cast<std::uint32_t>(order[a]), static_cast<std::uint32_t>(order[b]), ratio,
-                                 fit.comparison.gene_variances[k]},
-                                graph.n_shared[k],
-                                ratio - (t[a] - t[b])});
+        result.pairs[ends[order[a]]++] = {{static_cast<std::uint32_t>(order[a]), static_cast<std::uint32_t>(order[b]),
+                                           ratio, fit.comparison.gene_variances[k]},
+                                          graph.n_shared[k],
+                                          ratio - (t[a] - t[b])};
     }
-    // With millions of pairs, each step takes long enough to need a chance to cancel.
-    const auto allow_cancelling = [&] { parallel_for(0, execution, "listing the pairs", {}); };
-    allow_cancelling();
-    std::sort(result.pairs.begin(), result.pairs.end(),
-              [](const PairFit& p, const PairFit& q) { return std::tie(p.a, p.b) < std::tie(q.a, q.b); });
-    allow_cancelling();
+    parallel_rows(t.size(), graph.pairs.size() / t.size(), execution, "listing the pairs", [&](std::size_t a) {
+        std::sort(result.pairs.data() + (a > 0 ? ends[a - 1] : 0), result.pairs.data() + ends[a],
+                  [](const PairFit& p, const PairFit& q) { return p.b < q.b; });
+    });
     summarize_pairs(result, true);
     return result;
 }
@@ -96,14 +101,16 @@ Centralization centralize(const AnyMatrixView& matrix, const CentralizeOptions& 
     validate(options);
     const Source source(matrix, options.control_genes);
     partner_count(source.n_genes(), source.n_samples(), options);  // refuses too large a job before allocating
-    Columns columns(source, options, execution);
+    const std::optional<GenePools> pools = GenePools::find(source, options, execution);
+    Columns columns = pools ? pools->columns(source, options, execution) : Columns(source, options, execution);
+    const std::size_t n_rows = columns.n_genes();
     const CanonicalOrder canonical(columns, execution);
     const std::vector<std::size_t> order = canonical.samples();
     const std::vector<std::uint32_t> genes = canonical.genes(order);
     columns = columns.select(order);
     columns.keep_genes(genes, execution);
 
-    const Graph graph = choose_pairs(columns, options, execution);
+    const Graph graph = choose_pairs(columns, pools ? pools->n_detected() : genes.size(), options, execution);
     UnlinkedSamples::Groups groups = linked_groups(order.size(), graph.pairs);
     for (auto& group : groups) {
         for (std::size_t& sample : group) sample = order[sample];
@@ -122,10 +129,11 @@ Centralization centralize(const AnyMatrixView& matrix, const CentralizeOptions& 
     }
     flag_poor_fits(result, true);
     const std::vector<float>& weights = fit.comparison.gene_weights;
+    std::vector<double> by_row(n_rows);
+    for (std::size_t gene = 0; gene < genes.size(); ++gene) by_row[genes[gene]] = weights.empty() ? 1 : weights[gene];
+    if (pools) by_row = pools->by_gene(by_row);
     result.gene_weights.resize(source.n_rows());
-    for (std::size_t gene = 0; gene < genes.size(); ++gene) {
-        result.gene_weights[source.row_of(genes[gene])] = weights.empty() ? 1 : weights[gene];
-    }
+    for (std::size_t gene = 0; gene < by_row.size(); ++gene) result.gene_weights[source.row_of(gene)] = by_row[gene];
     return result;
 }
 

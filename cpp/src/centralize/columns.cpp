@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "centralize/prepare.hpp"
 #include "kernels/column_values.hpp"
@@ -19,6 +20,7 @@ Column without_values(const Column& whole, std::size_t length) {
     column.offset = whole.offset;
     column.n_usable = whole.n_usable;
     column.zero = whole.zero;
+    column.detected = whole.detected;
     column.usable.resize(length / 32);
     return column;
 }
@@ -26,6 +28,8 @@ Column without_values(const Column& whole, std::size_t length) {
 Column keep_dense(const Column& whole, const std::vector<std::uint32_t>& genes, std::vector<float>& scratch,
                   float least_usable) {
     Column column = without_values(whole, padded_length(genes.size()));
+    column.values.reserve(padded_length(genes.size()));
+    column.values.resize(genes.size());
     column.values.resize(padded_length(genes.size()), not_a_number);
     const float* values = whole.values.data();
     if (2 * genes.size() > whole.values.size()) {  // jumping about is far faster in a copy that is in the cache
@@ -108,8 +112,9 @@ bool Column::has_values_of(const Column& other) const {
 }
 
 std::size_t Column::n_shared_with(const Column& other) const {
-    return kernels::select<kernels::ColumnKernels>().count_common_bits(usable.data(), other.usable.data(),
-                                                                       usable.size());
+    const std::vector<std::uint32_t>& mine = detected ? *detected : usable;
+    const std::vector<std::uint32_t>& theirs = detected ? *other.detected : other.usable;
+    return kernels::select<kernels::ColumnKernels>().count_common_bits(mine.data(), theirs.data(), mine.size());
 }
 
 Columns::Columns(const Source& source, const CentralizeOptions& options, const Execution& execution)
@@ -122,8 +127,12 @@ Columns::Columns(const Source& source, const CentralizeOptions& options, const E
     });
 }
 
+Columns::Columns(std::vector<std::shared_ptr<const Column>> columns, std::vector<bool> is_pool)
+    : n_genes_(is_pool.size()), least_usable_(0), columns_(std::move(columns)), is_pool_(std::move(is_pool)) {}
+
 Columns Columns::select(const std::vector<std::size_t>& samples) const {
     Columns selection(n_genes_, least_usable_);
+    selection.is_pool_ = is_pool_;
     for (const std::size_t sample : samples) selection.append(*this, sample);
     return selection;
 }
@@ -132,6 +141,10 @@ void Columns::keep_genes(const std::vector<std::uint32_t>& genes, const Executio
     std::vector<std::uint32_t> places(n_genes_, static_cast<std::uint32_t>(padded_length(genes.size())));
     for (std::uint32_t place = 0; place < genes.size(); ++place) places[genes[place]] = place;
     n_genes_ = genes.size();
+    if (has_pools()) {
+        const std::vector<bool> before = std::exchange(is_pool_, {});
+        for (const std::uint32_t gene : genes) is_pool_.push_back(before[gene]);
+    }
     std::vector<Scratch> scratch(worker_count(n_samples(), execution));
     parallel_for(n_samples(), execution, "choosing genes", [&](std::size_t sample, unsigned worker) {
         const Column& whole = *columns_[sample];

@@ -22,6 +22,8 @@ struct Column {
     bool sparse = false;
     std::vector<std::uint32_t> genes;  ///< Of a sparse sample's values.
     float zero = 0;                    ///< What stands for its other genes.
+    /// If genes were pooled, a bit for each one that the sample had before.
+    std::shared_ptr<const std::vector<std::uint32_t>> detected;
 
     /// A value for each gene, valid until `scratch` is next used.
     const float* spread(std::size_t length, std::vector<float>& scratch) const;
@@ -35,6 +37,8 @@ struct Column {
 class Columns {
 public:
     Columns(const Source& source, const CentralizeOptions& options, const Execution& execution);
+    /// Of counts, some of whose genes are pools of rare ones.
+    Columns(std::vector<std::shared_ptr<const Column>> columns, std::vector<bool> is_pool);
 
     [[nodiscard]] std::size_t n_samples() const { return columns_.size(); }
     [[nodiscard]] std::size_t n_genes() const { return n_genes_; }
@@ -42,6 +46,8 @@ public:
     [[nodiscard]] std::size_t length() const { return padded_length(n_genes_); }
     /// Usable values lie above this.
     [[nodiscard]] float least_usable() const { return least_usable_; }
+    [[nodiscard]] bool has_pools() const { return !is_pool_.empty(); }
+    [[nodiscard]] bool is_pool(std::size_t gene) const { return has_pools() && is_pool_[gene]; }
     const Column& operator[](std::size_t sample) const { return *columns_[sample]; }
 
     [[nodiscard]] Columns select(const std::vector<std::size_t>& samples) const;
@@ -55,6 +61,7 @@ private:
     std::size_t n_genes_;
     float least_usable_;
     std::vector<std::shared_ptr<const Column>> columns_;
+    std::vector<bool> is_pool_;
 };
 
 using PairVisitor = std::function<void(std::size_t pair, const float* a, const float* b, unsigned worker)>;

@@ -3,26 +3,56 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "centralize/selection.hpp"
 
 namespace genetile::centralization {
+namespace {
+
+/// Reorders the values. NaN if there is none.
+double lower_median(double* values, std::size_t n) {
+    if (n == 0) return std::numeric_limits<double>::quiet_NaN();
+    constexpr std::size_t few = 12;
+    if (n > few) {
+        std::nth_element(values, values + ((n - 1) / 2), values + n);
+    } else {  // an insertion sort without branches, which would mostly be mispredicted
+        for (std::size_t k = 1; k < n; ++k) {
+            double greatest = values[k];
+            for (std::size_t j = 0; j < k; ++j) {
+                const double value = values[j];
+                values[j] = std::min(value, greatest);
+                greatest = std::max(value, greatest);
+            }
+            values[k] = greatest;
+        }
+    }
+    return values[(n - 1) / 2];
+}
+
+}  // namespace
 
 void summarize_pairs(Centralization& fit, bool both_ends) {
-    std::vector<std::vector<double>> variances(fit.samples.size());
-    std::vector<std::vector<double>> residuals(fit.samples.size());
-    const auto add = [&](std::size_t sample, const PairFit& pair) {
-        variances[sample].push_back(pair.variance);
-        residuals[sample].push_back(std::abs(pair.residual));
+    const auto for_each_end = [&](const auto& visit) {
+        for (const PairFit& pair : fit.pairs) {
+            visit(pair.a, pair);
+            if (both_ends) visit(pair.b, pair);
+        }
     };
-    for (const PairFit& pair : fit.pairs) {
-        add(pair.a, pair);
-        if (both_ends) add(pair.b, pair);
-    }
-    for (std::size_t k = 0; k < fit.samples.size(); ++k) {
-        fit.samples[k].n_pairs = variances[k].size();
-        fit.samples[k].spread = std::sqrt(quantile(variances[k], 0.5));
-        fit.samples[k].misfit = quantile(residuals[k], 0.5);
+    std::vector<std::size_t> ends(fit.samples.size());
+    for_each_end([&](std::size_t sample, const PairFit&) { ++ends[sample]; });
+    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
+    std::vector<double> variances(fit.pairs.size() * (both_ends ? 2 : 1));
+    std::vector<double> residuals(variances.size());
+    for_each_end([&](std::size_t sample, const PairFit& pair) {
+        variances[ends[sample]] = pair.variance;
+        residuals[ends[sample]++] = std::abs(pair.residual);
+    });
+    for (std::size_t k = 0, begin = 0; k < ends.size(); begin = ends[k++]) {
+        const std::size_t n = ends[k] - begin;
+        fit.samples[k].n_pairs = n;
+        fit.samples[k].spread = std::sqrt(lower_median(variances.data() + begin, n));
+        fit.samples[k].misfit = lower_median(residuals.data() + begin, n);
     }
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "centralize/mode_constants.hpp"
+#include "kernels/column_values.hpp"
 #include "parallel.hpp"
 
 namespace genetile::centralization {
@@ -18,11 +19,7 @@ double library_size(const Column& column, std::size_t n_genes) {
         for (std::size_t k = 0; k < column.genes.size(); ++k) sums[column.genes[k] % n_folds] += column.values[k];
         return column.genes.size() < n_genes ? total(sums) + column.zero : total(sums);
     }
-    const std::size_t whole = n_genes - (n_genes % n_folds);
-    for (std::size_t begin = 0; begin < whole; begin += n_folds) {
-        for (std::size_t fold = 0; fold < n_folds; ++fold) sums[fold] += column.values[begin + fold];
-    }
-    for (std::size_t gene = whole; gene < n_genes; ++gene) sums[gene - whole] += column.values[gene];
+    kernels::select<kernels::ColumnKernels>().sum_folds(column.values.data(), n_genes, sums);
     return total(sums);
 }
 
@@ -39,20 +36,22 @@ double ratio_over_present(const float* a, const float* b, std::size_t n_genes) {
 
 /// The dispersion of the genes that are well measured in both samples, from the weighted median of their distances to
 /// the pair's ratio. Unlike the window's dispersion, it does not rise when some genes are switched on.
-double shared_dispersion(const Column& a, const Column& b, const float* values_a, const float* values_b,
-                         double log2_ratio) {
+double shared_dispersion(const Columns& columns, const PairRatio& pair, const float* values_a, const float* values_b) {
+    const Column& a = columns[pair.a];
+    const Column& b = columns[pair.b];
     constexpr std::size_t n_bins = 128;
     constexpr double bins_per_unit = 32;
     constexpr double median_of_normal = 0.6745;
     const double unit_a = std::exp2(a.offset);
     const double unit_b = std::exp2(b.offset);
-    const double centre = log2_ratio / log2_of_e;
+    const double centre = pair.log2_ratio / log2_of_e;
     std::array<double, n_bins> bins{};
     double all = 0;
     double counting = 0;
     for (std::size_t word = 0; word < a.usable.size(); ++word) {
         for (std::uint32_t bits = a.usable[word] & b.usable[word]; bits != 0; bits &= bits - 1) {
             const std::size_t gene = (word * 32) + __builtin_ctz(bits);
+            if (columns.is_pool(gene)) continue;
             const double count_a = values_a[gene] * unit_a;
             const double count_b = values_b[gene] * unit_b;
             const double noise = (1 / count_a) + (1 / count_b);
@@ -124,7 +123,7 @@ void shrink_weak_pairs(Comparison& comparison, const Columns& columns, const Gra
     }
     std::vector<double> shared(some.size());
     for_each_pair(columns, some, execution, [&](std::size_t k, const float* a, const float* b, unsigned) {
-        shared[k] = shared_dispersion(columns[some[k].a], columns[some[k].b], a, b, some[k].log2_ratio);
+        shared[k] = shared_dispersion(columns, some[k], a, b);
     });
     const double most = tuning::shared_dispersion_margin * std::accumulate(shared.begin(), shared.end(), 0.0) /
                         static_cast<double>(shared.size());

@@ -37,11 +37,11 @@ inline double total(const kernels::FoldSums& sums) {
 
 /// For an estimate that sets the weighted mean of some scores, and moves by 1 when their sum does by `slope`.
 inline Influence influence_of(const kernels::FoldSums& scores, const kernels::FoldSums& weights, double slope) {
-    const double mean = total(scores) / total(weights);
-    const double per_slope = 1 / slope;
+    const auto mean = static_cast<float>(total(scores) / total(weights));
+    const auto per_slope = static_cast<float>(1 / slope);
     Influence influence{};
     for (std::size_t fold = 0; fold < n_folds; ++fold) {
-        influence[fold] = static_cast<float>((scores[fold] - (mean * weights[fold])) * per_slope);
+        influence[fold] = (scores[fold] - (mean * weights[fold])) * per_slope;
     }
     return influence;
 }

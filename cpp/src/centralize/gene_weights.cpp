@@ -17,7 +17,7 @@ using namespace tuning;
 
 /// The mean less the mean absolute deviation. Unlike the mean, it hardly rises when some samples induce the gene.
 GeneValues resting_levels(const Columns& columns, bool counts, const Execution& execution) {
-    const std::size_t n = columns.n_samples();
+    const std::size_t n = std::min(columns.n_samples(), n_level_samples);  // their order is as good as random
     std::vector<float> shares(n, 1);
     for (std::size_t k = 0; k < n && counts; ++k) {
         shares[k] = static_cast<float>(std::exp2(std::clamp(columns[k].offset - columns[0].offset, -60.0, 60.0) / 2));
@@ -104,9 +104,18 @@ GeneValues sum_in_chunks(std::size_t n_items, std::size_t length, const Executio
 }
 
 GeneValues weigh_by_level(const Columns& columns, bool counts, const Execution& execution) {
+    if (columns.has_pools()) {  // the other genes all lie far above the typical level
+        GeneValues weights(columns.length());
+        for (std::size_t gene = 0; gene < columns.n_genes(); ++gene) {
+            weights[gene] = columns.is_pool(gene) ? pool_weight : 1;
+        }
+        return weights;
+    }
     GeneValues weights = resting_levels(columns, counts, execution);
     const float half = half_weight_level(weights) * (counts ? 1 : half_weight_without_counts);
-    for (float& level : weights) level /= level + half;
+    for (std::size_t gene = 0; gene < columns.n_genes(); ++gene) {
+        weights[gene] = weights[gene] > 0 ? weights[gene] / (weights[gene] + half) : unseen_weight;
+    }
     return weights;
 }
 

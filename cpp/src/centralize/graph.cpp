@@ -114,9 +114,10 @@ std::size_t least_shared_genes(const Columns& columns, const CentralizeOptions& 
     return std::clamp<std::size_t>(quantile(std::move(counts), 0.5) / 2, 1, 10);
 }
 
-Graph choose_pairs(const Columns& columns, const CentralizeOptions& options, const Execution& execution) {
+Graph choose_pairs(const Columns& columns, std::size_t n_genes, const CentralizeOptions& options,
+                   const Execution& execution) {
     const std::size_t n = columns.n_samples();
-    const std::size_t n_partners = partner_count(columns.n_genes(), n, options);
+    const std::size_t n_partners = partner_count(n_genes, n, options);
     const std::size_t least = least_shared_genes(columns, options);
     const bool complete = n_partners == n - 1;
     Graph graph;

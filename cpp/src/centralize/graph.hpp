@@ -21,6 +21,8 @@ std::size_t partner_count(std::size_t n_genes, std::size_t n_samples, const Cent
 std::size_t least_shared_genes(const Columns& columns, const CentralizeOptions& options);
 
 /// Links the samples, which are in their canonical order, as far as their shared genes allow.
-Graph choose_pairs(const Columns& columns, const CentralizeOptions& options, const Execution& execution);
+/// `n_genes` is their number before any were pooled.
+Graph choose_pairs(const Columns& columns, std::size_t n_genes, const CentralizeOptions& options,
+                   const Execution& execution);
 
 }  // namespace genetile::centralization

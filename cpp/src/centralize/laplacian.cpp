@@ -57,6 +57,10 @@ public:
         return t.colwise() - t.rowwise().mean().eval();
     }
 
+    [[nodiscard]] bool has_like_weights() const {
+        return weights_.size() == 0 || weights_.maxCoeff() < 1e4 * weights_.minCoeff();
+    }
+
 private:
     /// Elimination takes n^3 steps, and would fill a sparse graph in.
     [[nodiscard]] bool eliminates() const { return n_ <= 100 || (n_ <= 1000 && weights_.size() > n_ * n_ / 4); }
@@ -65,10 +69,16 @@ private:
     template <typename Difference, typename Sums>
     void pull(const Difference& difference, Sums& sums) const {
         sums.setZero();
-        for (Index k = 0; k < weights_.size(); ++k) {
-            const auto weighted = (weights_[k] * difference(k)).eval();
-            sums.col(pairs_[k].a) += weighted;
-            sums.col(pairs_[k].b) -= weighted;
+        for (Index k = 0; k < weights_.size();) {
+            // Pairs are listed by their first sample, whose sum can thus stay in registers.
+            const std::uint32_t a = pairs_[k].a;
+            auto own = sums.col(a).eval();
+            for (; k < weights_.size() && pairs_[k].a == a; ++k) {
+                const auto weighted = (weights_[k] * difference(k)).eval();
+                own += weighted;
+                sums.col(pairs_[k].b) -= weighted;
+            }
+            sums.col(a) = own;
         }
     }
 
@@ -81,13 +91,13 @@ private:
         Values<Width> t = Values<Width>::Zero(Width, n_);
         Values<Width> direction = t;
         Values<Width> image(Width, n_);
+        const VectorXd per_degree = degrees_.cwiseInverse();
         Numbers size = Numbers::Zero();
-        for (Index k = 0; k < n_; ++k) size += residual.col(k).square() / degrees_[k];
+        for (Index k = 0; k < n_; ++k) size += residual.col(k).square() * per_degree[k];
         const double goal = tolerance * tolerance * size.sum();
         Numbers kept = Numbers::Zero();
         for (Index round = 0; round < 2 * n_ && size.sum() > goal; ++round) {
-            for (Index k = 0; k < n_; ++k)
-                direction.col(k) = residual.col(k) * (1 / degrees_[k]) + kept * direction.col(k);
+            for (Index k = 0; k < n_; ++k) direction.col(k) = residual.col(k) * per_degree[k] + kept * direction.col(k);
             pull([&](Index k) { return direction.col(pairs_[k].a) - direction.col(pairs_[k].b); }, image);
             Numbers curvature = Numbers::Constant(tiny);
             for (Index k = 0; k < n_; ++k) curvature += direction.col(k) * image.col(k);
@@ -96,7 +106,7 @@ private:
             for (Index k = 0; k < n_; ++k) {
                 t.col(k) += step * direction.col(k);
                 residual.col(k) -= step * image.col(k);
-                next_size += residual.col(k).square() * (1 / degrees_[k]);
+                next_size += residual.col(k).square() * per_degree[k];
             }
             kept = next_size / (size + tiny);
             size = next_size;
@@ -113,10 +123,14 @@ private:
 
 /// Duplicate or proportional samples have variance 0. The floor lets them outvote all others, with a finite weight.
 VectorXd floored_weights(const VectorXd& variances) {
+    constexpr double reach = 1e9;
+    if (variances.size() > 0 && variances.maxCoeff() < reach * variances.minCoeff()) {
+        return variances.maxCoeff() / variances.array();
+    }
     std::vector<double> positive;
     std::copy_if(variances.begin(), variances.end(), std::back_inserter(positive), [](double v) { return v > 0; });
     if (positive.empty()) return VectorXd::Ones(variances.size());
-    return (variances / quantile(std::move(positive), 0.9)).cwiseMax(1e-9).cwiseMin(1e9).cwiseInverse();
+    return (variances / quantile(std::move(positive), 0.9)).cwiseMax(1 / reach).cwiseMin(reach).cwiseInverse();
 }
 
 std::vector<double> standard_errors(const Laplacian& system, const std::vector<Influence>& influences,
@@ -180,7 +194,8 @@ Solution solve_pairs(std::size_t n_samples, const std::vector<PairRatio>& pairs,
     std::unique_ptr<Laplacian> system = weigh(false);
     // Each step fits what the last left over, so the second repairs the rounding that very unequal weights cause.
     const bool full_likelihood = effort == Effort::full_likelihood;
-    const std::size_t max_steps = full_likelihood ? 1000 : 3;
+    const std::size_t repairs = system->has_like_weights() ? 0 : 2;
+    const std::size_t max_steps = full_likelihood ? 1000 : 1 + repairs;
     for (std::size_t step = 0; step < max_steps; ++step) {
         parallel_for(0, execution, phase, {});  // a report, and a chance to cancel
         if (step > 0 && full_likelihood) system = weigh(true);

@@ -31,7 +31,7 @@ struct Genes {
     bool counts;
 
     [[nodiscard]] Genes draw(std::size_t n_wanted, const Execution& execution) const {
-        if (columns.n_genes() <= n_wanted) return *this;
+        if (columns.n_genes() <= n_wanted && !columns.has_pools()) return *this;
         GeneDraw drawn = draw_genes(level_weights, n_wanted);
         Genes some{columns, std::move(drawn.weights), counts};
         some.columns.keep_genes(drawn.genes, execution);

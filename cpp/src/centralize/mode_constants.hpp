@@ -32,6 +32,21 @@ inline constexpr PairCount sharp_discord_pairs{100, 1000};
 /// The broad fit's weights are gentle, and need fewer.
 inline constexpr PairCount broad_discord_pairs{20, 200};
 
+// Pools of rare genes.
+
+/// Fewer samples take little time in any case.
+inline constexpr std::size_t least_pooled_samples = 1000;
+/// The share of the counts that are not 0. Above it, too few genes are rare to repay the search for them.
+inline constexpr double greatest_pooled_density = 0.25;
+/// A gene stays by itself if its mean count reaches this, or if it is among that many of the highest.
+inline constexpr double common_count = 1;
+inline constexpr std::size_t n_common_genes = 500;
+/// A pool's mean count. Counting noise still outweighs the dispersion, so it weighs nearly as much as its genes would.
+inline constexpr double pooled_count = 6;
+/// A pool mixes regulated genes with the others, and averages their dispersion away. So its weight by level, which the
+/// sharp fit and the dispersions go by, is just enough to link a sample that has no common gene.
+inline constexpr float pool_weight = 0.002F;
+
 // When a stage stops.
 
 struct Stage {
@@ -80,6 +95,10 @@ inline constexpr double longest_step = 1;
 
 // Weights by level.
 
+/// More samples would tell the levels no better.
+inline constexpr std::size_t n_level_samples = 250;
+/// For a gene that only the other samples have. It may be all that links them.
+inline constexpr float unseen_weight = 1e-4F;
 /// A gene's level is at least this share of its mean, so that one seen in few samples still counts.
 inline constexpr float least_resting_share = 0.1F;
 /// Half the weight goes to this share of a typical read's level, or to the given quantile of the levels if lower.

@@ -66,7 +66,7 @@ public:
         const Execution serial{1, {}};
         together.keep_genes(CanonicalOrder(together, serial).genes(first_integers<std::size_t>(together.n_samples())),
                             serial);
-        const Graph graph = choose_pairs(together, options_, serial);
+        const Graph graph = choose_pairs(together, together.n_genes(), options_, serial);
         const Fit fit = fit_graph(together, graph, options_, serial);
 
         Placement placement;

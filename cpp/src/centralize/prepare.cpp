@@ -116,11 +116,12 @@ Column prepare(const SampleValues& sample, const Source& source, const Centraliz
     Column column;
     column.n_usable = found.n_inside;
     column.zero = keep_zeros ? 0 : not_a_number;
-    column.values.resize(n, not_a_number);
+    column.values.resize(n);
     float* const out = column.values.data();
     if (found.n_inside > 0) column.offset = logs ? top * to_log2 : std::log2(top);
     if (found.n_inside == 0) {
         column.zero = not_a_number;
+        std::fill_n(out, n, not_a_number);
     } else if (options.estimator != Estimator::mode) {
         logs ? kernel().shift_logs(sample.values, n, found.inside, top, to_log2, out)
              : kernel().take_logs(sample.values, n, found.inside, top, out);

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "kernels/column_values.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 
@@ -14,6 +15,10 @@ namespace {
 
 constexpr std::string_view phase = "reading samples";
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+std::size_t count_zeros(const double* values, std::size_t n) {
+    return kernels::select<kernels::ColumnKernels>().count_zeros(values, n);
+}
 
 std::vector<std::size_t> kept_rows(std::vector<std::size_t> rows, std::size_t n_genes) {
     if (rows.empty()) {
@@ -58,6 +63,26 @@ Source::Source(const AnyMatrixView& matrix, const std::vector<std::size_t>& rows
     rows_ = kept_rows(rows, n_rows_);
 }
 
+bool Source::is_denser_than(double share) const {
+    const auto most = static_cast<std::size_t>(share * static_cast<double>(n_rows_ * n_samples_));
+    if (is_sparse()) {
+        const auto n_stored = static_cast<std::size_t>(sparse_.sample_starts[n_samples_]);
+        return n_stored > most && n_stored - count_zeros(sparse_.values, n_stored) > most;
+    }
+    const MatrixView lines =
+        dense_.gene_stride == 1 ? MatrixView{dense_.data, n_samples_, n_rows_, dense_.sample_stride, 1} : dense_;
+    std::size_t count = 0;
+    for (std::size_t line = 0; line < lines.n_genes && count <= most; ++line) {
+        if (lines.sample_stride == 1) {
+            const double* const values = lines.data + (static_cast<std::ptrdiff_t>(line) * lines.gene_stride);
+            count += lines.n_samples - count_zeros(values, lines.n_samples);
+            continue;
+        }
+        for (std::size_t k = 0; k < lines.n_samples; ++k) count += static_cast<std::size_t>(lines(line, k) != 0);
+    }
+    return count > most;
+}
+
 void Source::for_each_sample(bool with_zeros, const Execution& execution, const Visitor& visit) const {
     is_sparse() ? for_each_sparse(with_zeros, execution, visit) : for_each_dense(execution, visit);
 }
@@ -66,7 +91,8 @@ void Source::for_each_dense(const Execution& execution, const Visitor& visit) co
     // Neighbouring samples share cache lines in a row-major matrix, so they are fetched together.
     const std::size_t n_workers = worker_count(n_samples_, execution);
     const bool interleaved = dense_.gene_stride != 1;
-    const std::size_t block = interleaved ? std::min<std::size_t>(8, (n_samples_ + n_workers - 1) / n_workers) : 1;
+    const std::size_t block =
+        interleaved ? std::min(kernels::transposed_width, (n_samples_ + n_workers - 1) / n_workers) : 1;
     const std::size_t stride = length() + 8;  // off the multiples of a page, where the columns would evict one another
     std::vector<std::vector<double>> scratch(n_workers);
     parallel_for((n_samples_ + block - 1) / block, execution, phase, [&](std::size_t task, unsigned worker) {
@@ -75,24 +101,25 @@ void Source::for_each_dense(const Execution& execution, const Visitor& visit) co
         const std::size_t begin = task * block;
         const std::size_t end = std::min(begin + block, n_samples_);
         copy_dense(begin, end, values, stride);
-        for (std::size_t k = begin; k < end; ++k) visit({k, values + ((k - begin) * stride), length()});
+        for (std::size_t k = begin; k < end; ++k) visit({k, worker, values + ((k - begin) * stride), length()});
     });
 }
 
 void Source::for_each_sparse(bool with_zeros, const Execution& execution, const Visitor& visit) const {
-    parallel_for(n_samples_, execution, phase, [&](std::size_t sample, unsigned) {
-        std::vector<double> values;
-        std::vector<std::uint32_t> genes;
+    std::vector<std::pair<std::vector<double>, std::vector<std::uint32_t>>> scratch(
+        worker_count(n_samples_, execution));
+    parallel_for(n_samples_, execution, phase, [&](std::size_t sample, unsigned worker) {
+        auto& [values, genes] = scratch[worker];
         copy_sparse(sample, values, genes);
         if (!with_zeros) {
             values.resize(padded_length(genes.size()), not_a_number);
-            visit({sample, values.data(), values.size(), &genes, n_genes() - genes.size()});
+            visit({sample, worker, values.data(), values.size(), &genes, n_genes() - genes.size()});
             return;
         }
         std::vector<double> all(n_genes());
         all.resize(length(), not_a_number);
         for (std::size_t k = 0; k < genes.size(); ++k) all[genes[k]] = values[k];
-        visit({sample, all.data(), all.size()});
+        visit({sample, worker, all.data(), all.size()});
     });
 }
 
@@ -101,6 +128,10 @@ void Source::copy_dense(std::size_t begin, std::size_t end, double* out, std::si
     const std::size_t n = n_genes();
     if (matrix.gene_stride == 1 && n == matrix.n_genes) {
         std::copy_n(matrix.data + (static_cast<std::ptrdiff_t>(begin) * matrix.sample_stride), n, out);
+        return;
+    }
+    if (matrix.sample_stride == 1 && n == matrix.n_genes && end - begin == kernels::transposed_width) {
+        kernels::select<kernels::ColumnKernels>().transpose(matrix.data + begin, matrix.gene_stride, n, out, stride);
         return;
     }
     constexpr std::size_t ahead = 24;  // the processor does not foresee strides that cross pages
@@ -119,24 +150,27 @@ void Source::copy_dense(std::size_t begin, std::size_t end, double* out, std::si
 void Source::copy_sparse(std::size_t sample, std::vector<double>& values, std::vector<std::uint32_t>& genes) const {
     const std::int64_t begin = sparse_.sample_starts[sample];
     const std::int64_t end = sparse_.sample_starts[sample + 1];
-    values.resize(padded_length(static_cast<std::size_t>(end - begin)));
-    genes.resize(values.size());
+    const std::int32_t* const rows = sparse_.genes;
+    int n_unordered = 0;
+    for (std::int64_t k = begin + 1; k < end; ++k) n_unordered += static_cast<int>(rows[k] <= rows[k - 1]);
+    require(begin == end || (n_unordered == 0 && rows[begin] >= 0 && static_cast<std::size_t>(rows[end - 1]) < n_rows_),
+            "the sparse matrix's genes must ascend within each sample, and lie inside the matrix");
+    values.assign(sparse_.values + begin, sparse_.values + end);
+    genes.assign(rows + begin, rows + end);
     const bool all_rows = n_genes() == n_rows_;
+    if (all_rows && count_zeros(values.data(), values.size()) == 0) return;
+
     std::size_t n_listed = 0;
-    std::int32_t previous = -1;
     auto kept = rows_.begin();
-    for (std::int64_t k = begin; k < end; ++k) {
-        const auto row = static_cast<std::size_t>(sparse_.genes[k]);
-        require(sparse_.genes[k] > previous && row < sparse_.n_genes,
-                "the sparse matrix's genes must ascend within each sample, and lie inside the matrix");
-        previous = sparse_.genes[k];
+    for (std::size_t k = 0; k < genes.size(); ++k) {
+        const std::size_t row = genes[k];
         if (!all_rows) {
             kept = std::lower_bound(kept, rows_.end(), row);
             if (kept == rows_.end() || *kept != row) continue;
         }
-        values[n_listed] = sparse_.values[k];
+        values[n_listed] = values[k];
         genes[n_listed] = static_cast<std::uint32_t>(all_rows ? row : kept - rows_.begin());
-        n_listed += static_cast<std::size_t>(sparse_.values[k] != 0);
+        n_listed += static_cast<std::size_t>(values[k] != 0);
     }
     values.resize(n_listed);
     genes.resize(n_listed);

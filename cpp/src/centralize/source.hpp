@@ -21,6 +21,7 @@ void require_factors(const std::vector<double>& factors, std::size_t n_samples);
 /// One sample's values, padded with NaN to whole folds.
 struct SampleValues {
     std::size_t index = 0;
+    unsigned worker = 0;  ///< As in `parallel_for`.
     const double* values = nullptr;
     std::size_t length = 0;
     const std::vector<std::uint32_t>* genes = nullptr;  ///< Of the values, or null if each gene has one.
@@ -45,6 +46,9 @@ public:
     [[nodiscard]] std::size_t row_of(std::size_t gene) const { return rows_[gene]; }
 
     [[nodiscard]] std::size_t length() const { return padded_length(n_genes()); }
+
+    /// Whether more than that share of the caller's matrix is not 0.
+    [[nodiscard]] bool is_denser_than(double share) const;
 
     using Visitor = std::function<void(const SampleValues& sample)>;
 

@@ -1,6 +1,7 @@
 #include "genetile/value_range.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <vector>
 
@@ -17,14 +18,16 @@ ValueRange value_range(const double* values, std::size_t n, const Execution& exe
     constexpr std::size_t block = std::size_t{1} << 18U;
     const auto kernel = kernels::select<kernels::ColumnKernels>();
     const std::size_t whole = n - (n % kernels::n_folds);
-    std::vector<kernels::Interval> parts((whole + block - 1) / block);
+    std::vector<kernels::Survey> parts((whole + block - 1) / block);
     parallel_for(parts.size(), execution, "checking values", [&](std::size_t task, unsigned) {
-        parts[task] = kernel.extremes(values + (task * block), std::min(block, whole - (task * block)), {0, 0}).all;
+        parts[task] = kernel.survey(values + (task * block), std::min(block, whole - (task * block)));
     });
-    for (std::size_t k = whole; k < n; ++k) parts.push_back({values[k], values[k]});
-    ValueRange range{infinity, -infinity};
-    for (const kernels::Interval& part : parts)
-        range = {std::min(range.low, part.low), std::max(range.high, part.high)};
+    for (std::size_t k = whole; k < n; ++k)
+        parts.push_back({{values[k], values[k]}, values[k] > std::floor(values[k])});
+    ValueRange range{infinity, -infinity, true};
+    for (const auto& [part, has_fraction] : parts) {
+        range = {std::min(range.low, part.low), std::max(range.high, part.high), range.whole && !has_fraction};
+    }
     return range;
 }
 

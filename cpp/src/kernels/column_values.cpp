@@ -23,16 +23,73 @@ Extremes extremes(const double* values, std::size_t n, Interval bounds) {
     Longs zeros{};
     for (std::size_t k = 0; k < n; k += lanes<Doubles>) {
         const auto some = load<Doubles>(values + k);
-        const auto inside = reinterpret_cast<Longs>(within(some, bounds));
-        const auto inside_or_nan = reinterpret_cast<Doubles>(reinterpret_cast<Longs>(some) | ~inside);
+        const Doubles not_below = some >= bounds.low ? some : broadcast<Doubles>(double{not_a_number});
+        const Doubles inside = not_below <= bounds.high ? some : broadcast<Doubles>(double{not_a_number});
         lows = min(some, lows);
         highs = max(some, highs);
-        inside_lows = min(inside_or_nan, inside_lows);
-        inside_highs = max(inside_or_nan, inside_highs);
-        counts -= inside;
-        zeros -= reinterpret_cast<Longs>(some == 0.0);
+        inside_lows = min(inside, inside_lows);
+        inside_highs = max(inside, inside_highs);
+        counts = not_below <= bounds.high ? counts + 1 : counts;
+        zeros = some == 0.0 ? zeros + 1 : zeros;
     }
     return {hull(lows, highs), hull(inside_lows, inside_highs), sum_of_lanes(counts), sum_of_lanes(zeros)};
+}
+
+template <std::size_t Half>
+struct Interleaved {
+    static constexpr std::size_t source(std::size_t lane, std::size_t count) {
+        return (Half * count / 2) + (lane / 2) + (lane % 2 * count);
+    }
+};
+
+void transpose(const double* rows, std::ptrdiff_t row_stride, std::size_t n, double* columns,
+               std::size_t column_stride) {
+    constexpr std::size_t side = lanes<Doubles>;
+    constexpr std::size_t ahead = 32;  // the processor does not foresee strides that cross pages
+    const auto row = [=](std::size_t k) { return rows + (static_cast<std::ptrdiff_t>(k) * row_stride); };
+    std::size_t first = 0;
+    for (; first + side <= n; first += side) {
+        for (std::size_t k = first + ahead; k < first + ahead + side && k < n; ++k) {
+            __builtin_prefetch(row(k));
+            __builtin_prefetch(row(k) + transposed_width - 1);
+        }
+        for (std::size_t column = 0; column < transposed_width; column += side) {
+            Doubles square[side];  // NOLINT(*-avoid-c-arrays)
+            for (std::size_t k = 0; k < side; ++k) square[k] = load<Doubles>(row(first + k) + column);
+            for (std::size_t round = 1; round < side; round *= 2) {
+                Doubles mixed[side];  // NOLINT(*-avoid-c-arrays)
+                for (std::size_t k = 0; k < side / 2; ++k) {
+                    mixed[2 * k] = shuffle<Interleaved<0>>(square[k], square[k + (side / 2)]);
+                    mixed[(2 * k) + 1] = shuffle<Interleaved<1>>(square[k], square[k + (side / 2)]);
+                }
+                for (std::size_t k = 0; k < side; ++k) square[k] = mixed[k];
+            }
+            for (std::size_t k = 0; k < side; ++k) store(columns + ((column + k) * column_stride) + first, square[k]);
+        }
+    }
+    for (; first < n; ++first) {
+        for (std::size_t k = 0; k < transposed_width; ++k) columns[(k * column_stride) + first] = row(first)[k];
+    }
+}
+
+std::size_t count_zeros(const double* values, std::size_t n) {
+    std::size_t count = 0;
+    for (std::size_t k = 0; k < n; ++k) count += static_cast<std::size_t>(values[k] == 0);
+    return count;
+}
+
+Survey survey(const double* values, std::size_t n) {
+    constexpr double rounder = 0x1.8p52;
+    auto lows = broadcast<Doubles>(infinity);
+    Doubles highs = -lows;
+    Doubles fractions{};
+    for (std::size_t k = 0; k < n; k += lanes<Doubles>) {
+        const auto some = load<Doubles>(values + k);
+        lows = min(some, lows);
+        highs = max(some, highs);
+        fractions = max(abs(((some + rounder) - rounder) - some), fractions);
+    }
+    return {hull(lows, highs), sum_of_lanes(fractions) > 0};
 }
 
 /// log2(m) for m between the square roots of 1/2 and 2, by the series of atanh.
@@ -187,6 +244,17 @@ void add_excess(const float* values, const std::uint32_t* genes, std::size_t n, 
     }
 }
 
+void sum_folds(const float* values, std::size_t n, FoldSums& sums) {
+    const std::size_t whole = n - (n % n_folds);
+    constexpr std::size_t width = lanes<Floats>;
+    Floats totals[n_folds / width] = {};  // NOLINT(*-avoid-c-arrays)
+    for (std::size_t k = 0; k < whole; k += n_folds) {
+        for (std::size_t v = 0; v < n_folds / width; ++v) totals[v] += load<Floats>(values + k + (v * width));
+    }
+    for (std::size_t v = 0; v < n_folds / width; ++v) store(sums + (v * width), totals[v]);
+    for (std::size_t k = whole; k < n; ++k) sums[k - whole] += values[k];
+}
+
 void mark_above(const float* values, std::size_t n, float floor, std::uint32_t* bits) {
     for (std::size_t word = 0; word < n / 32; ++word) {
         std::uint32_t marks = 0;
@@ -211,16 +279,19 @@ void take_marks(std::uint8_t* marks, std::size_t n, std::uint32_t* bits) {
 
 std::size_t count_common_bits(const std::uint32_t* a, const std::uint32_t* b, std::size_t n_words) {
     std::size_t count = 0;
-    for (std::size_t word = 0; word < n_words; ++word) count += __builtin_popcount(a[word] & b[word]);
-    return count;
+    for (std::size_t word = 0; word + 1 < n_words; word += 2) {
+        count += __builtin_popcountll(load<std::uint64_t>(a + word) & load<std::uint64_t>(b + word));
+    }
+    return count + (n_words % 2 == 0 ? 0 : __builtin_popcount(a[n_words - 1] & b[n_words - 1]));
 }
 
 }  // namespace
 
 ColumnKernels ColumnKernels::built_for(ThisSet) {
-    return {kernels::extremes,   kernels::take_logs,    kernels::shift_logs, kernels::divide,
-            kernels::undo_logs,  kernels::capped_total, kernels::rescale,    kernels::add_codes,
-            kernels::add_excess, kernels::mark_above,   kernels::take_marks, kernels::count_common_bits};
+    return {kernels::extremes,     kernels::transpose,  kernels::count_zeros, kernels::survey,
+            kernels::take_logs,    kernels::shift_logs, kernels::divide,      kernels::undo_logs,
+            kernels::capped_total, kernels::rescale,    kernels::add_codes,   kernels::add_excess,
+            kernels::sum_folds,    kernels::mark_above, kernels::take_marks,  kernels::count_common_bits};
 }
 
 }  // namespace genetile::kernels

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/dispatch.hpp"
+#include "kernels/folds.hpp"
 
 namespace genetile::kernels {
 
@@ -20,9 +21,23 @@ struct Extremes {
     std::size_t n_zeros;
 };
 
+struct Survey {
+    Interval range;  ///< Of the values other than NaN.
+    bool has_fraction;
+};
+
+inline constexpr std::size_t transposed_width = 8;
+
 /// Prepares one sample for centralization. Every `n` is a multiple of `n_folds`.
 struct ColumnKernels {
     Extremes (*extremes)(const double* values, std::size_t n, Interval bounds);
+    /// Writes `n` rows of `transposed_width` values, `row_stride` apart, as columns that are `column_stride` apart.
+    /// `n` may be any number.
+    void (*transpose)(const double* rows, std::ptrdiff_t row_stride, std::size_t n, double* columns,
+                      std::size_t column_stride);
+    /// For any `n`.
+    std::size_t (*count_zeros)(const double* values, std::size_t n);
+    Survey (*survey)(const double* values, std::size_t n);
     /// Writes log2(value / top), or NaN for a value out of bounds. The bounds must be positive.
     void (*take_logs)(const double* values, std::size_t n, Interval bounds, double top, float* out);
     /// Writes (value - top) x scale, or NaN for a value out of bounds.
@@ -43,6 +58,8 @@ struct ColumnKernels {
     /// Adds `share` times what each value exceeds its gene's floor by to the gene's sum. `genes` is as above.
     void (*add_excess)(const float* values, const std::uint32_t* genes, std::size_t n, const float* floors, float share,
                        float* sums);
+    /// Writes the sum of each fold, taken in the order of its values. `n` may be any number.
+    void (*sum_folds)(const float* values, std::size_t n, FoldSums& sums);
     /// Writes a bit per value, which is set if the value exceeds `floor`.
     void (*mark_above)(const float* values, std::size_t n, float floor, std::uint32_t* bits);
     /// Writes a bit for each byte, which is 0 or 1, and clears the bytes.

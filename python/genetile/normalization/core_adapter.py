@@ -57,7 +57,9 @@ def _divided(matrix: Matrix, factors: np.ndarray, scale: str, n_threads: int, re
     values = as_matrix(matrix).values if scale in LOG2_OF_BASE and is_sparse(matrix.values) else matrix.values
     divided = core.normalize(values, factors, core.Scale[scale], n_threads, report)
     if is_sparse(values):
-        divided = type(values)((divided, values.indices[: values.nnz].copy(), values.indptr.copy()), shape=values.shape)
+        # SciPy rewrites indices in place, as in `eliminate_zeros`, so sharing the caller's would corrupt either matrix.
+        genes = values.indices[: values.nnz] if matrix.owns_indices else values.indices[: values.nnz].copy()
+        divided = type(values)((divided, genes, values.indptr.copy()), shape=values.shape)
     return replace(matrix, values=divided)
 
 

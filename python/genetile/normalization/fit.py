@@ -62,6 +62,18 @@ def centralize(
     partners
         How many others each sample is compared with, or ``"all"``. By default 6 to 24 for the mode, and for the
         paper's estimators all, up to 1000 samples.
+
+    Returns
+    -------
+    Centralization
+        The `factors` with their `standard_errors`, the `normalized` matrix, the tables `samples`, `pairs` and `genes`,
+        and `notes` on what to check.
+
+    Examples
+    --------
+    >>> import genetile as gt
+    >>> gt.centralize([[10, 40], [20, 80], [50, 200]], scale="counts").factors.round(2).tolist()
+    [0.5, 2.0]
     """
     options: dict[str, Any] = {
         "scale": scale,
@@ -124,11 +136,11 @@ def _control_rows(control_genes: Iterable[Hashable], genes: pd.Index) -> np.ndar
     return rows
 
 
-def _checked_bounds(bounds: Any) -> list[float | None]:
+def _checked_bounds(bounds: tuple[float | None, float | None] | None) -> list[float | None]:
     """Return the two bounds, with None for an open end, since JSON has no infinity."""
     if bounds is None:
         return [None, None]
-    if np.shape(bounds) != (2,):
+    if np.asarray(bounds, dtype=object).shape != (2,):
         raise TypeError(f"bounds must be a pair (lower, upper), not {bounds!r}")
     lower = -np.inf if bounds[0] is None else real_number("the lower bound", bounds[0])
     upper = np.inf if bounds[1] is None else real_number("the upper bound", bounds[1])

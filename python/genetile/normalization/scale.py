@@ -11,6 +11,7 @@ LOG2_OF_BASE = {"log2": 1.0, "ln": float(np.log2(np.e)), "log10": float(np.log2(
 SCALES = ("auto", "counts", "linear", *LOG2_OF_BASE)
 
 _LARGEST_LOG = 50  # 2^50 is beyond any instrument
+_LARGEST_PLAIN_COUNT = 1e6  # larger whole numbers may be intensities
 _CELLS_INSPECTED = 50_000
 _FEWEST_GENES = 20
 
@@ -22,7 +23,7 @@ _Verdict = tuple[str | None, str]  # the scale, or None if it is unclear, and wh
 def resolve_scale(matrix: Matrix, scale: str, *, n_threads: int | None = None) -> tuple[str, str]:
     """Return the scale of the values, and a sentence that says why. Raises ValueError where it cannot be told."""
     stated = matrix.declared_scale if one_of("scale", scale, SCALES) == "auto" else scale
-    low, high = _checked_range(matrix, stated, n_threads)
+    low, high, whole = _checked_range(matrix, stated, n_threads)
     extent = f"run from {low:.3g} to {high:.3g}"
     if scale != "auto":
         return scale, f"The scale was given as {scale}."
@@ -30,6 +31,8 @@ def resolve_scale(matrix: Matrix, scale: str, *, n_threads: int | None = None) -
         raise ValueError(f"the input states that its values are {stated}, but they {extent}. {_how_to_set()}")
     if stated is not None:
         return stated, f"The scale was taken to be {stated}, as the input states."
+    if whole and low >= 0 and _LARGEST_LOG < high <= _LARGEST_PLAIN_COUNT:  # spares picking rows from sparse columns
+        return "counts", f"The scale was taken to be counts: the values {extent}, and are whole numbers."
     rows = some_genes(matrix)
     if low == 0 and (base := _base_of_log_counts(rows)):
         return base, f"The scale was taken to be {base}: the values {extent}, and begin with the logs of 1, 2 and 3."
@@ -46,7 +49,7 @@ def _how_to_set() -> str:
 
 def refuse_other_scale(matrix: Matrix, scale: str, *, guessed: bool, n_threads: int | None) -> None:
     """Check that further samples suit the scale of the first ones."""
-    low, high = _checked_range(matrix, scale, n_threads)
+    low, high, _ = _checked_range(matrix, scale, n_threads)
     if not guessed:
         return
     stated = matrix.declared_scale
@@ -57,10 +60,11 @@ def refuse_other_scale(matrix: Matrix, scale: str, *, guessed: bool, n_threads: 
         raise ValueError(f"the new values look like {found} values, but the fitted ones were taken to be {scale}")
 
 
-def _checked_range(matrix: Matrix, scale: str | None, n_threads: int | None) -> tuple[float, float]:
+def _checked_range(matrix: Matrix, scale: str | None, n_threads: int | None) -> tuple[float, float, bool]:
+    """Return the least and greatest value, and whether all are whole numbers."""
     values = matrix.values
     stored = values.data if is_sparse(values) else values
-    low, high = core.value_range(stored.ravel(order="K"), resolve_threads(n_threads))
+    low, high, whole = core.value_range(stored.ravel(order="K"), resolve_threads(n_threads))
     if stored.size < values.shape[0] * values.shape[1]:
         low, high = min(low, 0), max(high, 0)
     if low > high:
@@ -73,7 +77,7 @@ def _checked_range(matrix: Matrix, scale: str | None, n_threads: int | None) -> 
             f"the count of gene {str(matrix.genes[gene])!r} in sample {str(matrix.samples[sample])!r} is negative; "
             "for intensities or logs, set scale to 'linear' or 'log2'"
         )
-    return low, high
+    return low, high, whole
 
 
 def some_genes(matrix: Matrix) -> np.ndarray:
@@ -99,7 +103,7 @@ def _base_of_log_counts(rows: np.ndarray) -> str | None:
 def _judge(rows: np.ndarray, low: float, high: float) -> _Verdict:
     values = rows[np.abs(rows) > 0]
     if low >= 0 and high == np.floor(high) and np.array_equal(values, np.floor(values)):
-        if high > 1e6 and values.size and np.quantile(values, 0.05) > 2000:
+        if high > _LARGEST_PLAIN_COUNT and values.size and np.quantile(values, 0.05) > 2000:
             return "linear", "although whole numbers, lack the many low values that counts would have"
         if high <= _LARGEST_LOG and _steadier_than_counts(rows):
             return "log2", "although whole numbers, vary less between samples than counts can"
