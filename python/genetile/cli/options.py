@@ -69,7 +69,7 @@ reading = option_group(
     option("--header/--no-header", default=None, help="Whether there is a header. By default the first row tells."),
     option("--id-column", metavar="NAME", help="The column of gene ids. By default the first."),
     option("--value-columns", metavar="NAME", multiple=True, help="Read only these. Repeat it, or use * and ?."),
-    option("--annotation-columns", metavar="NAME", multiple=True, help="A numeric column that is no sample. Repeatable."),
+    option("--annotation-columns", metavar="NAME", multiple=True, help="A column that is no sample. Repeatable."),
     option("--missing", metavar="TEXT", multiple=True, help="A word or number that stands for missing. Repeatable."),
     option("--decimal", type=click.Choice(".,"), help="The decimal mark, where the numbers could be read either way."),
     option("--encoding", metavar="NAME", help="For text that is neither Unicode nor Windows-1252."),
@@ -142,7 +142,7 @@ enrichment = option_group(
     option("--correction", **_choice("bh", "bonferroni", "westfall_young"), help="How to allow for many tests."),
     option("--set-significance", keyword="significance", type=_LEVEL, default=0.05, metavar="P",
            help="The largest adjusted p-value reported."),
-    option("--resamples", keyword="n_resamples", type=_COUNT, default=1000, metavar="N", help="Draws for westfall_young."),
+    option("--resamples", keyword="n_resamples", type=_COUNT, default=1000, metavar="N", help="Westfall-Young draws."),
 )  # fmt: skip
 
 prediction = option_group(
