@@ -6,6 +6,7 @@ from bench.timing import best_time, duration, print_ratio, side_by_side
 from scipy.stats import hypergeom
 
 import genetile as gt
+from genetile._matrix import as_matrix
 from genetile.report import render
 
 
@@ -32,7 +33,10 @@ def time_size(n_genes: int, n_samples: int) -> None:
     sets = {f"set{k}": list(random.choice(genes, size, replace=False)) for k, size in enumerate(sizes)}
     edges = pd.DataFrame(random.choice(genes, (5 * n_genes, 2)))
     analysis = gt.Analysis(
-        centralization=gt.centralize(X, scale="log2"), biclusters=found, log_values=X, enrichment=gt.enrich(found, sets)
+        centralization=gt.centralize(X, scale="log2"),
+        biclusters=found,
+        log_matrix=as_matrix(X),
+        enrichment=gt.enrich(found, sets),
     )
 
     def with_scipy() -> None:

@@ -3,7 +3,6 @@
 
 #include "convert.hpp"
 #include "genetile/bicluster.hpp"
-#include "genetile/restore_ties.hpp"
 #include "job.hpp"
 
 namespace genetile::bindings {
@@ -37,17 +36,6 @@ void bind_search(py::module_ module) {
     py::class_<BiclusterResult>(module, "Result")
         .def_readonly("biclusters", &BiclusterResult::biclusters)
         .def_readonly("truncated", &BiclusterResult::truncated);
-
-    module.def(
-        "restore_ties",
-        [](const DoubleArray& original, py::array_t<double, py::array::c_style> logs, unsigned n_threads) {
-            const MatrixView matrix = view_of(original);
-            if (logs.size() != original.size()) throw std::invalid_argument("the two matrices differ in size");
-            double* cells = logs.mutable_data();
-            without_gil(n_threads, py::none(),
-                        [&](const Execution& execution) { restore_ties(matrix, cells, execution); });
-        },
-        py::arg("original"), py::arg("logs").noconvert(), py::arg("n_threads"));
 
     bind_job<BiclusterJob, BiclusterOptions>(module);
 }

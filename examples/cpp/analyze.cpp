@@ -77,7 +77,8 @@ void analyze(const Table& table, std::uint64_t seed, const std::optional<Table>&
     const Table scaled = normalized(table, fit.factors);
     const genetile::LogTransform transform = genetile::fit_log_transform(view(scaled), genetile::Scale::linear);
     Table logs = logs_of(scaled, transform);
-    genetile::restore_ties(view(table), logs.values.data());
+    const std::vector<genetile::Tie> ties =
+        genetile::restore_ties(view(table), genetile::Scale::linear, logs.values.data());
 
     genetile::BiclusterOptions options;
     options.seed = seed;
@@ -91,7 +92,8 @@ void analyze(const Table& table, std::uint64_t seed, const std::optional<Table>&
 
     if (fresh->genes != table.genes) throw std::invalid_argument("the new samples must have the same genes, in order");
     const genetile::Centralization placed = genetile::place_samples(view(*fresh), view(table), fit.factors);
-    const Table fresh_logs = logs_of(normalized(*fresh, placed.factors), transform);
+    Table fresh_logs = logs_of(normalized(*fresh, placed.factors), transform);
+    genetile::apply_ties(view(*fresh), ties, fresh_logs.values.data());
     print("scores", genetile::score_samples(view(fresh_logs), genetile::fit_signatures(view(logs), tiles)));
 }
 

@@ -1,10 +1,10 @@
 """From whatever the user holds to a validated, labelled genes x samples matrix."""
 
+import copy
 import os
 import sys
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise
 from numbers import Real
 from typing import Any, TypeAlias, cast
 
@@ -61,7 +61,9 @@ def to_float_matrix(X: Any, *, keep_sparse: bool = False) -> Matrix:
     if 0 in cells.shape:
         raise ValueError(f"the matrix is empty: it has {cells.shape[0]} genes and {cells.shape[1]} samples")
     if is_sparse(cells):
-        values = _from_sparse(cells, keep_sparse)
+        if not keep_sparse:
+            require_room(*cells.shape)
+        values = _from_sparse(cells) if keep_sparse else _from_sparse(cells).toarray()
     elif isinstance(cells, pd.DataFrame):
         values = _from_frame(cells)
     else:
@@ -82,29 +84,59 @@ def is_sparse_frame(frame: pd.DataFrame) -> bool:
     return frame.size > 0 and all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in frame.dtypes)
 
 
+def holds_sparse(X: Any) -> bool:
+    """Whether `as_matrix` could keep it sparse. Nothing is copied to tell."""
+    if isinstance(X, pd.DataFrame):
+        return is_sparse_frame(X)
+    if is_anndata(X):
+        return is_sparse(X.X) or hasattr(X.X, "to_memory")
+    return is_sparse(X.values if isinstance(X, Matrix) else X)
+
+
+def stored_values(values: Values) -> np.ndarray:
+    """Return all that is dense, or the stored part of what is sparse, without a copy."""
+    return cast(np.ndarray, values.data if is_sparse(values) else values)
+
+
+def with_stored(sparse: Values, stored: np.ndarray) -> Values:
+    """Return a sparse matrix with other values in the same cells. The two share their indices."""
+    result = copy.copy(sparse)
+    result.data = stored
+    return result
+
+
+def as_dense(values: Values) -> np.ndarray:
+    if not is_sparse(values):
+        return cast(np.ndarray, values)
+    require_room(*values.shape)
+    return cast(np.ndarray, values.toarray())
+
+
+def take_genes(values: Values, rows: np.ndarray) -> Values:
+    if np.array_equal(rows, np.arange(values.shape[0])):
+        return values
+    return _from_sparse(values[rows]) if is_sparse(values) else values[rows]
+
+
 def as_frame(matrix: Matrix) -> pd.DataFrame:
-    """Label the values, which stay sparse if they are."""
+    """Label the values without a copy. They stay sparse if they are."""
     if not is_sparse(matrix.values):
         return pd.DataFrame(matrix.values, index=matrix.genes, columns=matrix.samples, copy=False)
-    # `DataFrame.sparse.from_spmatrix` will not do: since pandas 3, it makes what is not stored NaN.
-    cells, column, columns = matrix.values, np.zeros(len(matrix.genes)), {}
-    for j, (begin, end) in enumerate(pairwise(cells.indptr)):
-        column[cells.indices[begin:end]] = cells.data[begin:end]
-        columns[j] = pd.arrays.SparseArray(column, fill_value=0.0)
-        column[cells.indices[begin:end]] = 0
-    frame = pd.DataFrame(columns, index=matrix.genes, copy=False)
+    frame: pd.DataFrame = cast(Any, pd.DataFrame).sparse.from_spmatrix(matrix.values, index=matrix.genes)
+    if not is_sparse_frame(frame.iloc[:, :1]):  # since pandas 3, what is not stored becomes NaN
+        columns = {
+            j: pd.arrays.SparseArray(cells.sp_values, sparse_index=cells.sp_index, fill_value=0.0)
+            for j, cells in enumerate(_column_arrays(frame))
+        }
+        frame = pd.DataFrame(columns, index=matrix.genes, copy=False)
     frame.columns = matrix.samples
     return frame
 
 
-def has_room(n_genes: int, n_samples: int) -> bool:
-    return 8 * n_genes * n_samples <= usable_memory() / 2
-
-
 def require_room(n_genes: int, n_samples: int) -> None:
     """Refuse a dense matrix that would take more than half of the memory that this process may use."""
-    if not has_room(n_genes, n_samples):
-        needed, memory = 8 * n_genes * n_samples, usable_memory()
+    needed, memory = 8 * n_genes * n_samples, usable_memory()
+    if needed > memory / 2:
         raise ValueError(
             f"{n_genes} genes x {n_samples} samples would take {needed / 1e9:,.1f} GB as a dense matrix, more than "
             f"half of the {memory / 1e9:.1f} GB of memory here; select fewer genes or samples first"
@@ -120,7 +152,7 @@ def _owns_indices(X: object, cells: Any, values: Values) -> bool:
 def _declared_scale(X: object, values: Any) -> str | None:
     if isinstance(X, Matrix):
         return X.declared_scale
-    stored = values.data if is_sparse(values) else values
+    stored = stored_values(values)
     if isinstance(X, pd.DataFrame):
         return scale_of_frame(X, stored)
     return scale_of_anndata(X, stored) if is_anndata(X) else None
@@ -129,7 +161,7 @@ def _declared_scale(X: object, values: Any) -> str | None:
 def _take_apart(X: Any) -> tuple[Any, tuple[pd.Index, pd.Index] | None]:
     """Return the cells, genes x samples, and their labels if they have any."""
     if isinstance(X, pd.DataFrame):
-        return cast(Any, X).sparse.to_coo() if is_sparse_frame(X) else X, (X.index, X.columns)
+        return _from_sparse_frame(X) if is_sparse_frame(X) else X, (X.index, X.columns)
     if is_anndata(X):
         if X.X is None:
             raise ValueError("the AnnData has no X; pass one of its layers, as adata.to_df(layer).T")
@@ -155,15 +187,31 @@ def _from_rows(rows: Any) -> np.ndarray:
     return cells if cells.dtype.kind in _REAL_KINDS else np.asarray(rows, dtype=object)
 
 
-def _from_sparse(cells: Any, keep_sparse: bool) -> Any:
+def _column_arrays(frame: pd.DataFrame) -> list[Any]:
+    # pandas would copy the frame's `attrs` for each column.
+    return [column.array for _, column in pd.DataFrame(frame, copy=False).items()]
+
+
+def _from_sparse_frame(frame: pd.DataFrame) -> Values:
+    from scipy.sparse import csc_array
+
+    columns = _column_arrays(frame)
+    stored = np.concatenate([cells.sp_values for cells in columns])
+    genes = np.concatenate([cells.sp_index.to_int_index().indices for cells in columns])
+    starts = np.cumsum([0, *(cells.npoints for cells in columns)], dtype=np.int32 if len(stored) < 2**31 else np.int64)
+    return csc_array((stored, genes, starts), shape=frame.shape)
+
+
+def _from_sparse(cells: Any) -> Values:
     from scipy.sparse import csc_array
 
     if cells.dtype.kind not in _REAL_KINDS:
         raise TypeError(f"the matrix must hold real numbers, not {cells.dtype}")
-    if not keep_sparse:
-        require_room(*cells.shape)
-        return cells.astype(np.float64, copy=False).toarray()
-    values = csc_array(cells.astype(np.float64, copy=False))
+    if cells.dtype != np.float64:
+        # `astype` would copy the indices, and sort those of the caller.
+        cells = cells if cells.format in ("csc", "csr") else cells.tocoo()
+        cells = with_stored(cells, cells.data.astype(np.float64))
+    values = cells if isinstance(cells, csc_array) else csc_array(cells)
     if not values.has_canonical_format:
         values = values.copy()
         values.sum_duplicates()

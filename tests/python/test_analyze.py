@@ -67,7 +67,7 @@ def test_sparse_dense_and_anndata_input_agree():
     for result in results[1:]:
         np.testing.assert_allclose(result.log_values, results[0].log_values)
         assert np.array_equal(result.biclusters.gene_mask, results[0].biclusters.gene_mask)
-        assert result.source["sha256"] == results[0].source["sha256"]
+    assert results[0].source["sha256"] == results[1].source["sha256"] == results[3].source["sha256"]
     assert "group" in set(results[-1].associations["annotation"])
 
 

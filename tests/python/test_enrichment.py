@@ -9,6 +9,7 @@ from handmade import gene_groups, labels
 from scipy import sparse, stats
 
 import genetile as gt
+from genetile._matrix import as_matrix
 from genetile.interpretation import read_gene_sets
 from genetile.interpretation.overlap_test import OverlapTest
 from genetile.interpretation.statistics import Hypergeometric
@@ -111,7 +112,7 @@ def test_random_expressed_genes_are_not_enriched_but_a_real_term_is(counts, corr
     assert table["n_background"][0] == np.count_nonzero(values.any(axis=1))
     assert gt.enrich(found, sets, background=range(6000))["bicluster"].nunique() > 90
     pd.testing.assert_frame_equal(table, gt.enrich(found, sets, values=sparse.csr_array(values), correction=correction))
-    analysis = gt.Analysis(biclusters=found, log_values=pd.DataFrame(values))
+    analysis = gt.Analysis(biclusters=found, log_matrix=as_matrix(pd.DataFrame(values)))
     pd.testing.assert_frame_equal(
         table, analysis.interpret(gene_sets=sets, enrich={"correction": correction}).enrichment
     )

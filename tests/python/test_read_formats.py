@@ -243,7 +243,7 @@ def test_h5ad_layers(tmp_path):
     adata = anndata.AnnData(counts / 2, obs=samples, var=genes, layers={"counts": sparse.csr_matrix(counts)})
     adata.write_h5ad(path := tmp_path / "x.h5ad")
     dataset = gt.read_dataset(path)
-    check(dataset, "h5ad", {"a": [1, 0], "b": [3, 4], "c": [5, 6]}, ["x", "y"])
+    assert dataset.values.sparse.to_dense().to_dict("list") == {"a": [1, 0], "b": [3, 4], "c": [5, 6]}
     assert dataset.sample_annotations["age"].tolist() == [1, 2, 3]
     assert gt.read(path, layer="X").loc["x", "a"] == 0.5
     with pytest.raises(ValueError, match="one of 'X', 'counts'"):

@@ -13,6 +13,7 @@ import pytest
 from handmade import AWKWARD_IDS, handmade, labels, random_biclusters, with_signatures
 
 import genetile as gt
+from genetile._matrix import as_matrix
 from genetile.report import render
 
 GENES, SAMPLES = [*AWKWARD_IDS, *labels("g", 94)], [*AWKWARD_IDS, *labels("s", 14)]
@@ -43,7 +44,7 @@ def page():
     analysis = gt.Analysis(
         centralization=gt.centralize(X, scale="log2"),
         biclusters=found,
-        log_values=X,
+        log_matrix=as_matrix(X),
         sample_annotations=sheet.join(outcomes),
         survival=gt.compare_survival(found, outcomes, list(outcomes)),
         gene_annotations=pd.DataFrame({"Gene Symbol": [None] * 60 + ["TP53", "TP53BP1"] + ["基因"] * 38}, GENES),
@@ -99,7 +100,7 @@ def test_a_centralization_alone_gives_the_same_page_twice():
 @pytest.mark.parametrize("values", [X, None])
 def test_biclusters_alone(count, values):
     found = replace(random_biclusters(GENES, SAMPLES, count), notes=("The reason.",))
-    page = render(gt.Analysis(biclusters=found, log_values=values))
+    page = render(gt.Analysis(biclusters=found, log_matrix=None if values is None else as_matrix(values)))
     assert page.count("<tr data-index") == count
     assert ("No biclusters were found.</b> The reason." in page) == (count == 0)
     assert 'id="normalization"' not in page
@@ -120,7 +121,7 @@ def test_the_map_has_the_annotations_that_matter_and_a_rare_bicluster_among_many
 def test_size_is_bounded():
     genes, samples = labels("ENSG000000", 20000), labels("sample", 1000)
     values = pd.DataFrame(np.broadcast_to(np.sin(np.arange(1000)), (20000, 1000)), genes, samples, copy=False)
-    page = render(gt.Analysis(biclusters=random_biclusters(genes, samples, 100), log_values=values))
+    page = render(gt.Analysis(biclusters=random_biclusters(genes, samples, 100), log_matrix=as_matrix(values)))
     assert len(page.encode()) < 5e6
 
 

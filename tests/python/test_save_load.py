@@ -82,7 +82,7 @@ def test_a_centralization_alone(convert, tmp_path):
     centralization = gt.centralize(convert(intensities()))
     centralization.save(tmp_path)
     assert_same(gt.load(tmp_path).centralization, centralization)
-    assert gt.read(tmp_path / "normalized.tsv").shape == (120, 24)
+    assert gt.read(next(tmp_path.glob("normalized.[mt]*"))).shape == (120, 24)
 
 
 @pytest.mark.parametrize("count", [0, 1, 100])

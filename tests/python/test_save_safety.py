@@ -66,7 +66,7 @@ def test_a_record_cannot_claim_files_outside_its_folder(old, new, tmp_path):
     assert (tmp_path / "mine.txt").exists()
 
 
-@pytest.mark.parametrize("room", [0, 10_000, 55_000])
+@pytest.mark.parametrize("room", [0, 10_000, 30_000])
 def test_running_out_of_room_leaves_the_folder_as_it_was(old, new, room, tmp_path):
     import resource
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from genetile._core.signature import fit_signatures, score_samples
+from genetile._core.signature import fit_and_score, score_samples
 
 GENES, INSIDE = np.arange(30), np.arange(15)
 
 
 def scores_of(values, fitted):
-    return score_samples(values, fit_signatures(fitted, [(GENES, INSIDE)], 1), 1)
+    return score_samples(values, fit_and_score(fitted, [(GENES, INSIDE)], 1)[0], 1)
 
 
 @pytest.mark.parametrize("n_genes", [100, 500])

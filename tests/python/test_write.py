@@ -41,7 +41,8 @@ def test_any_numbers_come_back_exactly(tmp_path_factory, rows):
 def test_sparse_tables_are_written_like_dense_ones(tmp_path, suffix):
     frame = pd.DataFrame([[0, 1.5], [2, 0], [0, 0]], list("xyz"), list("ab"), float)
     gt.write(frame.astype(pd.SparseDtype(float, 0)), path := tmp_path / f"x.{suffix}")
-    pd.testing.assert_frame_equal(gt.read(path), frame, check_names=False)
+    read = gt.read(path)
+    pd.testing.assert_frame_equal(read.sparse.to_dense() if suffix == "h5ad" else read, frame, check_names=False)
 
 
 def test_tables_of_mixed_types(tmp_path):

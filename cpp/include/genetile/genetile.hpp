@@ -6,6 +6,7 @@
 #include "genetile/bicluster.hpp"
 #include "genetile/centralize.hpp"
 #include "genetile/execution.hpp"
+#include "genetile/gene_moments.hpp"
 #include "genetile/invalid_option.hpp"
 #include "genetile/log_transform.hpp"
 #include "genetile/match_score.hpp"

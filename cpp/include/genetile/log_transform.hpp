@@ -4,7 +4,7 @@
 
 #include "genetile/centralize.hpp"
 #include "genetile/execution.hpp"
-#include "genetile/matrix.hpp"
+#include "genetile/sparse_matrix.hpp"
 
 namespace genetile {
 
@@ -21,12 +21,20 @@ struct LogTransform {
     double least = 0;
     /// How many of the fitted linear values were zero or negative.
     std::size_t n_undefined = 0;
+    /// Whether `log2(c / 2)` is subtracted where `c` is not 0, so that a zero stays 0. It is, for a sparse matrix.
+    bool anchored = false;
 };
 
-LogTransform fit_log_transform(const MatrixView& normalized, Scale scale, const Execution& execution = {});
+/// Whether a zero stays 0, as a sparse matrix with absent cells needs.
+inline bool keeps_zeros(const LogTransform& transform) {
+    return transform.scale != Scale::linear || (transform.noise > 0 && transform.anchored);
+}
 
-/// Writes the log2 values, with each gene's contiguous. The samples may be the fitted ones, or new ones on their scale.
-void log_transform(const MatrixView& normalized, const LogTransform& transform, double* out,
+LogTransform fit_log_transform(const AnyMatrixView& normalized, Scale scale, const Execution& execution = {});
+
+/// Writes the log2 values: of a dense matrix with each gene's contiguous, and of a sparse one a result for each stored
+/// value. The samples may be the fitted ones, or new ones on their scale.
+void log_transform(const AnyMatrixView& normalized, const LogTransform& transform, double* out,
                    const Execution& execution = {});
 
 }  // namespace genetile

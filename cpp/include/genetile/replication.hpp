@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "genetile/execution.hpp"
-#include "genetile/matrix.hpp"
 #include "genetile/signature.hpp"
+#include "genetile/sparse_matrix.hpp"
 
 namespace genetile {
 
@@ -33,7 +33,7 @@ struct Replication {
 
 /// Tests whether each signature's genes move together in other samples. The matrix holds their log values, on any
 /// platform, for all genes: the random ones are drawn from it.
-std::vector<Replication> test_replication(const MatrixView& matrix, const Signatures& signatures,
+std::vector<Replication> test_replication(const AnyMatrixView& matrix, const Signatures& signatures,
                                           const ReplicationOptions& options = {}, const Execution& execution = {});
 
 }  // namespace genetile

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "genetile/execution.hpp"
-#include "genetile/matrix.hpp"
+#include "genetile/sparse_matrix.hpp"
 #include "genetile/tile.hpp"
 
 namespace genetile {
@@ -33,21 +33,33 @@ struct Signature {
 /// difference in background or contrast, and every gene of a signature would add it up, so scores leave it out.
 struct Signatures {
     std::vector<Signature> each;
-    /// Genes that are in no tile. Empty if there are too few.
+    /// Genes that are in no tile, ascending. Empty if there are too few.
     std::vector<Index> reference_genes;
     std::vector<double> reference_means;
 };
 
 /// The signature of each tile. The matrix should be on a log scale.
-Signatures fit_signatures(const MatrixView& matrix, const std::vector<Tile>& tiles, const Execution& execution = {});
+Signatures fit_signatures(const AnyMatrixView& matrix, const std::vector<Tile>& tiles, const Execution& execution = {});
+
+/// For a matrix that has only these of the fitted genes, which ascend. The others count as missing.
+Signatures restricted_to(const Signatures& signatures, const std::vector<Index>& genes);
 
 /// Signatures x samples, each signature's scores contiguous. A typical sample of the bicluster scores 1, and a typical
 /// other sample 0. Sums are over the genes that have a value in the sample, and the score is NaN if too few have.
 ///
 /// The score is `sum(weight * (value - baseline)) / sum(weight * effect)`, after the shifts. For a signature with
 /// slopes, it is how far the sample's distance from the profile has come from the misfits outside to those inside.
-std::vector<double> score_samples(const MatrixView& matrix, const Signatures& signatures,
+std::vector<double> score_samples(const AnyMatrixView& matrix, const Signatures& signatures,
                                   const Execution& execution = {});
+
+struct ScoredSignatures {
+    Signatures signatures;
+    std::vector<double> scores;
+};
+
+/// `fit_signatures`, and `score_samples` of the same matrix, in the time of the first.
+ScoredSignatures fit_and_score(const AnyMatrixView& matrix, const std::vector<Tile>& tiles,
+                               const Execution& execution = {});
 
 /// Whether a sample with this score is assigned to the bicluster: it is nearer its samples than the others.
 constexpr bool is_assigned(double score) { return score > 0.5; }

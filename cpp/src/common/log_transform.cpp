@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "common/nonzeros.hpp"
 #include "common/order.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
@@ -26,54 +27,71 @@ double quantile(std::vector<double>& values, double share) {
 }
 
 /// Negative values are pure noise, and show its spread. Where there are few, the faintest signals stand in.
-double noise_level(const MatrixView& matrix) {
+double noise_level(const AnyMatrixView& matrix, const Execution& execution) {
     constexpr double mad_to_sd = 1.4826;
     constexpr double faint_share = 0.05;
     constexpr std::size_t cells_inspected = std::size_t{1} << 21U;
-    const std::size_t step = 1 + matrix.n_genes * matrix.n_samples / cells_inspected;
+    std::vector<char> is_inspected(n_genes_of(matrix));
+    const std::size_t step = 1 + is_inspected.size() * n_samples_of(matrix) / cells_inspected;
+    for (std::size_t gene = 0; gene < is_inspected.size(); gene += step) is_inspected[gene] = 1;
+    const GeneRows rows(matrix, is_inspected, execution, phase);
     std::vector<double> negative;
     std::vector<double> positive;
-    for (std::size_t gene = 0; gene < matrix.n_genes; gene += step) {
-        for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
-            const double value = matrix(gene, sample);
-            if (std::abs(value) > 0) (value < 0 ? negative : positive).push_back(std::abs(value));
-        }
+    for (std::size_t gene = 0; gene < is_inspected.size(); gene += step) {
+        rows.for_each_nonzero(gene, [&](std::size_t, double value) {
+            if (!std::isnan(value)) (value < 0 ? negative : positive).push_back(std::abs(value));
+        });
     }
     const double level = std::max(mad_to_sd * quantile(negative, 0.5), quantile(positive, faint_share));
     return level > 0 ? level : 1;
 }
 
-}  // namespace
-
-LogTransform fit_log_transform(const MatrixView& normalized, Scale scale, const Execution& execution) {
-    require_not_empty(normalized);
-    if (scale != Scale::linear) return {scale};
-    std::vector<double> least(normalized.n_genes);
-    std::vector<std::size_t> n_undefined(normalized.n_genes);
-    parallel_rows(normalized.n_genes, normalized.n_samples, execution, phase, [&](std::size_t gene) {
-        double lowest = std::numeric_limits<double>::max();
-        std::size_t count = 0;
-        for (std::size_t sample = 0; sample < normalized.n_samples; ++sample) {
-            const double value = normalized(gene, sample);
-            lowest = std::min(lowest, value);
-            count += value <= 0 ? 1 : 0;
-        }
-        least[gene] = lowest;
-        n_undefined[gene] = count;
+template <typename Function>
+void write_each(const MatrixView& matrix, double* out, const Execution& execution, const Function& function) {
+    parallel_rows(matrix.n_genes, matrix.n_samples, execution, phase, [&](std::size_t gene) {
+        double* const row = out + gene * matrix.n_samples;
+        for (std::size_t k = 0; k < matrix.n_samples; ++k) row[k] = function(matrix(gene, k));
     });
-    const std::size_t total = std::accumulate(n_undefined.begin(), n_undefined.end(), std::size_t{0});
-    if (total > 0) return {scale, noise_level(normalized), 0, total};
-    return {scale, 0, *std::min_element(least.begin(), least.end())};
 }
 
-void log_transform(const MatrixView& normalized, const LogTransform& transform, double* out,
+template <typename Function>
+void write_each(const SparseMatrixView& matrix, double* out, const Execution& execution, const Function& function) {
+    const std::int64_t* starts = matrix.sample_starts;
+    const std::size_t typical_length = static_cast<std::size_t>(starts[matrix.n_samples]) / matrix.n_samples;
+    parallel_rows(matrix.n_samples, typical_length, execution, phase, [&](std::size_t sample) {
+        for (std::int64_t k = starts[sample]; k < starts[sample + 1]; ++k) out[k] = function(matrix.values[k]);
+    });
+}
+
+bool has_absent_cells(const AnyMatrixView& matrix) {
+    const auto* sparse = std::get_if<SparseMatrixView>(&matrix);
+    return sparse != nullptr &&
+           static_cast<std::size_t>(sparse->sample_starts[sparse->n_samples]) < sparse->n_genes * sparse->n_samples;
+}
+
+}  // namespace
+
+LogTransform fit_log_transform(const AnyMatrixView& normalized, Scale scale, const Execution& execution) {
+    if (scale != Scale::linear) return {scale};
+    require_valid(normalized);
+    std::vector<double> least(n_genes_of(normalized), std::numeric_limits<double>::max());
+    std::vector<std::size_t> n_undefined(least.size(), n_samples_of(normalized));
+    for_each_nonzero(normalized, execution, phase, [&](std::size_t gene, std::size_t, double value) {
+        least[gene] = std::min(least[gene], value);
+        n_undefined[gene] -= value < 0 ? 0 : 1;
+    });
+    const std::size_t total = std::accumulate(n_undefined.begin(), n_undefined.end(), std::size_t{0});
+    if (total == 0) return {scale, 0, *std::min_element(least.begin(), least.end())};
+    return {scale, noise_level(normalized, execution), 0, total, std::holds_alternative<SparseMatrixView>(normalized)};
+}
+
+void log_transform(const AnyMatrixView& normalized, const LogTransform& transform, double* out,
                    const Execution& execution) {
-    require_not_empty(normalized);
+    require_valid(normalized);
+    require(keeps_zeros(transform) || !has_absent_cells(normalized),
+            "this transform moves the zeros, so it needs a dense matrix");
     const auto write = [&](const auto& function) {
-        parallel_rows(normalized.n_genes, normalized.n_samples, execution, phase, [&](std::size_t gene) {
-            double* const row = out + gene * normalized.n_samples;
-            for (std::size_t k = 0; k < normalized.n_samples; ++k) row[k] = function(normalized(gene, k));
-        });
+        std::visit([&](const auto& view) { write_each(view, out, execution, function); }, normalized);
     };
     if (is_logarithmic(transform.scale)) {
         write([factor = log2_of_base(transform.scale)](double x) { return x * factor; });
@@ -84,7 +102,7 @@ void log_transform(const MatrixView& normalized, const LogTransform& transform, 
         });
     } else if (transform.noise > 0) {
         // The generalized logarithm, in a form that neither overflows nor cancels.
-        write([noise = transform.noise, offset = std::log2(transform.noise / 2)](double x) {
+        write([noise = transform.noise, offset = transform.anchored ? 0 : std::log2(transform.noise / 2)](double x) {
             return std::asinh(x / noise) * log2_of_base(Scale::ln) + offset;
         });
     } else {

@@ -5,8 +5,9 @@
 #include <limits>
 #include <vector>
 
-#include "common/moments.hpp"
+#include "common/nonzeros.hpp"
 #include "common/order.hpp"
+#include "genetile/gene_moments.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 
@@ -17,18 +18,19 @@ constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
 /// Calls `visit(gene, fresh moments, fitted moments)`, from any thread.
 template <typename Visit>
-void compare_genes(const MatrixView& fresh, const MatrixView& fitted, const Execution& execution, const Visit& visit) {
-    require_not_empty(fresh);
-    require_not_empty(fitted);
-    require(fresh.n_genes == fitted.n_genes, "fresh and fitted samples must have the same genes");
-    parallel_rows(fresh.n_genes, fresh.n_samples + fitted.n_samples, execution, "comparing platforms",
-                  [&](std::size_t gene) { visit(gene, moments_of_gene(fresh, gene), moments_of_gene(fitted, gene)); });
+void compare_genes(const AnyMatrixView& fresh, const AnyMatrixView& fitted, const Execution& execution,
+                   const Visit& visit) {
+    require(n_genes_of(fresh) == n_genes_of(fitted), "fresh and fitted samples must have the same genes");
+    const std::vector<Moments> now = gene_moments(fresh, execution);
+    const std::vector<Moments> before = gene_moments(fitted, execution);
+    parallel_rows(now.size(), n_samples_of(fresh), execution, "comparing platforms",
+                  [&](std::size_t gene) { visit(gene, now[gene], before[gene]); });
 }
 
 }  // namespace
 
-double platform_distance(const MatrixView& fresh, const MatrixView& fitted, const Execution& execution) {
-    std::vector<double> distances(fresh.n_genes, unknown);
+double platform_distance(const AnyMatrixView& fresh, const AnyMatrixView& fitted, const Execution& execution) {
+    std::vector<double> distances(n_genes_of(fresh), unknown);
     compare_genes(fresh, fitted, execution, [&](std::size_t gene, const Moments& now, const Moments& before) {
         if (now.count > 0 && before.sd() > 0) distances[gene] = std::abs(now.mean - before.mean) / before.sd();
     });
@@ -37,7 +39,7 @@ double platform_distance(const MatrixView& fresh, const MatrixView& fitted, cons
     return median(distances, unknown);
 }
 
-void match_platform(const MatrixView& fresh, const MatrixView& fitted, double* out, const Execution& execution) {
+void match_platform(const MatrixView& fresh, const AnyMatrixView& fitted, double* out, const Execution& execution) {
     compare_genes(fresh, fitted, execution, [&](std::size_t gene, const Moments& now, const Moments& before) {
         const double slope = now.sd() > 0 && before.count > 0 ? before.sd() / now.sd() : unknown;
         for (std::size_t sample = 0; sample < fresh.n_samples; ++sample) {

@@ -5,10 +5,11 @@
 #include <numeric>
 #include <utility>
 
-#include "common/moments.hpp"
+#include "common/nonzeros.hpp"
 #include "common/order.hpp"
 #include "common/signature_check.hpp"
 #include "common/table.hpp"
+#include "genetile/gene_moments.hpp"
 #include "parallel.hpp"
 #include "random.hpp"
 #include "require.hpp"
@@ -31,30 +32,61 @@ std::vector<Genes> split(const Genes& genes, std::size_t n_parts, const Key& key
     return parts;
 }
 
-/// The genes that vary, centred and at unit length, in strata of like level and spread.
+/// The genes that vary, in strata of like level and spread.
 struct Cohort {
-    Table z;
     std::vector<Moments> moments;
     std::vector<Genes> strata;
     std::vector<std::size_t> stratum_of;
 
-    Cohort(const MatrixView& matrix, const Execution& execution)
-        : z(matrix.n_genes, matrix.n_samples), moments(matrix.n_genes), stratum_of(matrix.n_genes) {
-        parallel_rows(matrix.n_genes, matrix.n_samples, execution, phase, [&](std::size_t gene) {
-            moments[gene] = moments_of_gene(matrix, gene);
-            if (!varies(gene)) return;
-            const double length = std::sqrt(moments[gene].squares);
-            for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
-                const double value = (matrix(gene, sample) - moments[gene].mean) / length;
-                z[gene][sample] = std::isnan(value) ? 0 : static_cast<float>(value);
-            }
-        });
+    Cohort(const AnyMatrixView& matrix, const Execution& execution)
+        : moments(gene_moments(matrix, execution)),
+          stratum_of(moments.size()),
+          rows_(matrix, std::vector<char>(moments.size(), 1), execution, phase) {
         stratify();
+        if (const auto* dense = std::get_if<MatrixView>(&matrix)) standardize(*dense, execution);
     }
 
     [[nodiscard]] bool varies(std::size_t gene) const { return moments[gene].squares > 0; }
 
+    /// The squared length of the signed sum of the genes, each centred and at unit length. That is their number plus
+    /// the correlations of all ordered pairs.
+    [[nodiscard]] double squared_sum(const Genes& genes, const std::vector<float>& signs) const {
+        std::vector<float> sum(rows_.n_samples());
+        double centre = 0;
+        for (std::size_t k = 0; k < genes.size(); ++k) {
+            if (z_.n_rows() > 0) {
+                add_scaled(sum.data(), z_[genes[k]], signs[k], sum.size());
+                continue;
+            }
+            // Centring would fill a sparse gene, so all are centred at once below.
+            const double mean = moments[genes[k]].mean;
+            const double weight = signs[k] / std::sqrt(moments[genes[k]].squares);
+            centre += weight * mean;
+            rows_.for_each_nonzero(genes[k], [&](std::size_t sample, double value) {
+                sum[sample] += static_cast<float>(weight * (std::isnan(value) ? mean : value));
+            });
+        }
+        for (float& each : sum) each -= static_cast<float>(centre);
+        return dot(sum.data(), sum.data(), sum.size());
+    }
+
 private:
+    GeneRows rows_;
+    /// The genes of a dense matrix, centred and at unit length.
+    Table z_;
+
+    void standardize(const MatrixView& matrix, const Execution& execution) {
+        z_ = Table(matrix.n_genes, matrix.n_samples);
+        parallel_rows(matrix.n_genes, matrix.n_samples, execution, phase, [&](std::size_t gene) {
+            if (!varies(gene)) return;
+            const double length = std::sqrt(moments[gene].squares);
+            for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
+                const double value = (matrix(gene, sample) - moments[gene].mean) / length;
+                z_[gene][sample] = std::isnan(value) ? 0 : static_cast<float>(value);
+            }
+        });
+    }
+
     void stratify() {
         Genes varying;
         for (Index gene = 0; gene < moments.size(); ++gene) {
@@ -77,13 +109,6 @@ const std::vector<double>& directions_of(const Signature& signature) {
         return std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
     };
     return squares(signature.slopes) > squares(signature.effects) ? signature.slopes : signature.effects;
-}
-
-/// The squared length of the genes' signed sum, which is their number plus the correlations of all ordered pairs.
-double squared_sum(const Table& z, const Genes& genes, const std::vector<float>& signs) {
-    std::vector<float> sum(z.n_columns());
-    for (std::size_t k = 0; k < genes.size(); ++k) add_scaled(sum.data(), z[genes[k]], signs[k], sum.size());
-    return dot(sum.data(), sum.data(), sum.size());
 }
 
 /// For each gene, one of its stratum, without replacement. Reorders the strata.
@@ -117,11 +142,11 @@ Replication test_one(const Cohort& cohort, const Signature& signature, const Rep
     Random random(options.seed);
     std::vector<Genes> strata = cohort.strata;
     for (std::size_t draw = 0; draw < options.n_draws; ++draw) {
-        const double sum = squared_sum(cohort.z, draw_like(genes, cohort, strata, random), signs);
+        const double sum = cohort.squared_sum(draw_like(genes, cohort, strata, random), signs);
         sums.add(sum);
         roots.add(std::cbrt(sum));
     }
-    const double observed = squared_sum(cohort.z, genes, signs);
+    const double observed = cohort.squared_sum(genes, signs);
     const auto count = static_cast<double>(genes.size());
     Replication result{(observed / count - 1) / (count - 1), (sums.mean / count - 1) / (count - 1)};
     constexpr double rounding = 1e-5;
@@ -133,13 +158,13 @@ Replication test_one(const Cohort& cohort, const Signature& signature, const Rep
 
 }  // namespace
 
-std::vector<Replication> test_replication(const MatrixView& matrix, const Signatures& signatures,
+std::vector<Replication> test_replication(const AnyMatrixView& matrix, const Signatures& signatures,
                                           const ReplicationOptions& options, const Execution& execution) {
-    require_not_empty(matrix);
+    require_valid(matrix);
     require_option(options.n_draws >= 2, "n_draws", "must be at least 2");
-    for (const Signature& signature : signatures.each) require_fits(signature, matrix);
+    for (const Signature& signature : signatures.each) require_fits(signature, n_genes_of(matrix));
     std::vector<Replication> results(signatures.each.size());
-    if (matrix.n_samples < least_replication_samples || results.empty()) return results;
+    if (n_samples_of(matrix) < least_replication_samples || results.empty()) return results;
     const Cohort cohort(matrix, execution);
     parallel_for(results.size(), execution, phase, [&](std::size_t k, unsigned /*worker*/) {
         results[k] = test_one(cohort, signatures.each[k], options);

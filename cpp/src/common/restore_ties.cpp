@@ -2,60 +2,212 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
+#include "common/nonzeros.hpp"
+#include "common/order.hpp"
+#include "genetile/gene_moments.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 
 namespace genetile {
 namespace {
 
-void average_where(const std::vector<double>& original, double value, double* logs) {
-    double mean = 0;
-    double count = 0;
-    for (std::size_t k = 0; k < original.size(); ++k) {
-        if (original[k] == value && !std::isnan(logs[k])) mean += (logs[k] - mean) / ++count;
-    }
-    for (std::size_t k = 0; count > 1 && k < original.size(); ++k) {
-        if (original[k] == value && !std::isnan(logs[k])) logs[k] = mean;
-    }
+constexpr std::string_view phase = "transforming";
+
+using Numbers = std::vector<double>;
+
+bool is_whole(double value) {
+    constexpr double first_without_fractions = 0x1p52;
+    return !(std::abs(value) < first_without_fractions) || value == static_cast<double>(static_cast<long long>(value));
 }
 
-/// The least of the values that occur most often. They are sorted.
-double commonest(const std::vector<double>& values) {
-    std::size_t best = 0;
-    std::size_t longest = 1;
-    for (std::size_t k = 0; k + longest < values.size(); ++k) {
-        for (; k + longest < values.size() && values[k + longest] == values[k]; ++longest) best = k;
+struct Range {
+    double least = std::numeric_limits<double>::infinity();
+    double greatest = -std::numeric_limits<double>::infinity();
+    std::size_t n_nonzeros = 0;
+    std::size_t n_fractions = 0;
+
+    void include(double value) {
+        least = std::min(least, value);
+        greatest = std::max(greatest, value);
     }
-    return values[best];
+};
+
+std::vector<Range> gene_ranges(const AnyMatrixView& matrix, const Execution& execution) {
+    std::vector<Range> ranges(n_genes_of(matrix));
+    for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t, double value) {
+        ranges[gene].include(value);
+        ++ranges[gene].n_nonzeros;
+        if (!is_whole(value)) ++ranges[gene].n_fractions;
+    });
+    for (Range& range : ranges) {
+        if (range.n_nonzeros < n_samples_of(matrix)) range.include(0);
+    }
+    return ranges;
+}
+
+/// The step to which the values were rounded: a small gap between those of a few samples.
+double resolution_of(const AnyMatrixView& matrix) {
+    constexpr std::size_t values_wanted = 20000;
+    Numbers values;
+    for (std::size_t sample = 0; sample < n_samples_of(matrix) && values.size() < values_wanted; ++sample) {
+        for_each_nonzero_in_sample(matrix, sample, 0, n_genes_of(matrix), [&](std::size_t, double value) {
+            if (!std::isnan(value)) values.push_back(value);
+        });
+    }
+    std::sort(values.begin(), values.end());
+    Numbers gaps;
+    for (std::size_t k = 1; k < values.size(); ++k) {
+        if (values[k] > values[k - 1]) gaps.push_back(values[k] - values[k - 1]);
+    }
+    return gaps.empty() ? 0 : nth(gaps, gaps.size() / 10);
+}
+
+/// One of a gene's distinct values, and how often it occurs.
+struct Run {
+    double value;
+    double count;
+};
+
+/// Ascending.
+std::vector<Run> runs_of(const GeneRows& rows, std::size_t gene) {
+    Numbers values;
+    values.reserve(rows.n_samples());
+    std::size_t n_zeros = rows.n_samples();
+    rows.for_each_nonzero(gene, [&](std::size_t, double value) {
+        --n_zeros;
+        if (!std::isnan(value)) values.push_back(value);
+    });
+    if (n_zeros > 0) values.push_back(0);
+    std::sort(values.begin(), values.end());
+    std::vector<Run> runs;
+    runs.reserve(values.size());
+    for (const double value : values) {
+        if (runs.empty() || runs.back().value != value) runs.push_back({value, 0});
+        runs.back().count += value == 0 ? static_cast<double>(n_zeros) : 1;
+    }
+    return runs;
+}
+
+/// How many values there are to a `step` just beyond `run`, in the direction of the iterators.
+template <typename Iterator>
+double density_beyond(Iterator run, Iterator end, double step) {
+    const double value = run->value;
+    if (++run == end) return 0;
+    const double reach = std::max(step, std::abs(run->value - value));
+    double count = 0;
+    for (; run != end && std::abs(run->value - value) <= reach; ++run) count += run->count;
+    return count * step / reach;
+}
+
+/// Whether a value repeats more often than any of the gene's would by rounding, by Chernoff's bound for a Poisson
+/// count.
+bool is_beyond_chance(const std::vector<Run>& runs, std::vector<Run>::const_iterator run, double step) {
+    constexpr double significance = 0.05;
+    constexpr double peak_over_neighbours = 2;
+    const double expected =
+        peak_over_neighbours * std::max(density_beyond(run, runs.end(), step),
+                                        density_beyond(std::make_reverse_iterator(run + 1), runs.rend(), step));
+    const double repeats = run->count - 1;
+    if (repeats <= expected) return false;
+    const double chance = std::exp(repeats - expected + repeats * std::log(expected / repeats));
+    return chance * static_cast<double>(runs.size()) < significance;
+}
+
+/// Those of a gene's least, greatest and commonest other value that are repeated beyond chance.
+Numbers piled_values(const std::vector<Run>& runs, Scale scale, double resolution) {
+    Numbers piled;
+    const auto consider = [&](std::vector<Run>::const_iterator run) {
+        const double step = scale == Scale::counts && is_whole(run->value) ? 1 : resolution;
+        if (is_beyond_chance(runs, run, step)) piled.push_back(run->value);
+    };
+    if (!runs.empty()) consider(runs.begin());
+    if (runs.size() > 1) consider(runs.end() - 1);
+    if (runs.size() > 2) {
+        consider(std::max_element(runs.begin() + 1, runs.end() - 1,
+                                  [](const Run& a, const Run& b) { return a.count < b.count; }));
+    }
+    return piled;
+}
+
+/// Where the gene's log values lie in the samples that had that value.
+std::vector<std::size_t> positions_with(const AnyMatrixView& original, const GeneRows& rows, std::size_t gene,
+                                        double value) {
+    std::vector<std::size_t> positions;
+    if (const auto* dense = std::get_if<MatrixView>(&original)) {
+        for (std::size_t sample = 0; sample < dense->n_samples; ++sample) {
+            if ((*dense)(gene, sample) == value) positions.push_back(gene * dense->n_samples + sample);
+        }
+    } else if (value != 0) {
+        const auto& sparse = std::get<SparseMatrixView>(original);
+        rows.for_each_nonzero(gene, [&](std::size_t sample, double stored) {
+            if (stored == value) positions.push_back(static_cast<std::size_t>(position_of(sparse, gene, sample)));
+        });
+    }
+    return positions;
 }
 
 }  // namespace
 
-void restore_ties(const MatrixView& original, double* logs, const Execution& execution) {
-    require_not_empty(original);
-    parallel_rows(original.n_genes, original.n_samples, execution, "transforming", [&](std::size_t gene) {
-        std::vector<double> values(original.n_samples);
-        double least = INFINITY;
-        for (std::size_t k = 0; k < values.size(); ++k) least = std::min(least, values[k] = original(gene, k));
-        // Leaving out the least saves sorting the zeros of sparse counts.
-        std::vector<double> higher(values.size());
-        higher.erase(
-            std::copy_if(values.begin(), values.end(), higher.begin(), [least](double x) { return x > least; }),
-            higher.end());
-        std::sort(higher.begin(), higher.end());
+std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double* logs, const Execution& execution) {
+    require_valid(original);
+    const std::vector<Range> ranges = gene_ranges(original, execution);
+    Range whole;
+    for (const Range& range : ranges) {
+        whole.least = std::min(whole.least, range.least);
+        whole.greatest = std::max(whole.greatest, range.greatest);
+        whole.n_fractions += range.n_fractions;
+    }
+    const bool seeks_piles = scale != Scale::counts || whole.n_fractions > 0;
+    const double resolution = seeks_piles ? resolution_of(original) : 0;
+    const auto limits_reached = [&](std::size_t gene) {
+        Numbers limits;
+        // No factor moves a zero, unless it is a logarithm.
+        if (ranges[gene].least == whole.least && (whole.least != 0 || is_logarithmic(scale))) {
+            limits.push_back(whole.least);
+        }
+        if (ranges[gene].greatest == whole.greatest) limits.push_back(whole.greatest);
+        return limits;
+    };
+    std::vector<char> wanted(ranges.size());
+    for (std::size_t gene = 0; gene < wanted.size(); ++gene) {
+        wanted[gene] = seeks_piles || !limits_reached(gene).empty() ? 1 : 0;
+    }
 
-        double* row = logs + gene * original.n_samples;
-        average_where(values, least, row);
-        if (higher.empty()) return;
-        average_where(values, higher.back(), row);
-        const double mode = commonest(higher);
-        // A repeated fraction among the zeros of sparse counts was imputed, even if the zeros outnumber it.
-        if (mode != std::floor(mode) ||
-            std::count(higher.begin(), higher.end(), mode) > std::count(values.begin(), values.end(), least))
-            average_where(values, mode, row);
+    const GeneRows rows(original, wanted, execution, phase);
+    std::vector<std::vector<Tie>> by_gene(ranges.size());
+    parallel_rows(ranges.size(), rows.n_samples(), execution, phase, [&](std::size_t gene) {
+        Numbers values = seeks_piles ? piled_values(runs_of(rows, gene), scale, resolution) : Numbers();
+        for (const double limit : limits_reached(gene)) values.push_back(limit);
+        for (const double value : values) {
+            const std::vector<std::size_t> positions = positions_with(original, rows, gene, value);
+            Moments moments;
+            for (const std::size_t position : positions) moments.add(logs[position]);
+            if (!(moments.squares > 0)) continue;
+            for (const std::size_t position : positions) logs[position] = moments.mean;
+            by_gene[gene].push_back({static_cast<Index>(gene), value, moments.mean});
+        }
     });
+    std::vector<Tie> ties;
+    for (const std::vector<Tie>& own : by_gene) ties.insert(ties.end(), own.begin(), own.end());
+    return ties;
+}
+
+void apply_ties(const AnyMatrixView& original, const std::vector<Tie>& ties, double* logs, const Execution& execution) {
+    require_valid(original);
+    std::vector<char> wanted(n_genes_of(original));
+    for (const Tie& tie : ties) {
+        require(tie.gene < wanted.size(), "a gene lies outside the matrix");
+        wanted[tie.gene] = 1;
+    }
+    const GeneRows rows(original, wanted, execution, phase);
+    for (const Tie& tie : ties) {
+        for (const std::size_t position : positions_with(original, rows, tie.gene, tie.value)) {
+            logs[position] = tie.log_value;
+        }
+    }
 }
 
 }  // namespace genetile

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._core.transform import adjust
 from .._labels import list_some
+from .._matrix import Values, as_dense
 from .._options import resolve_threads
 from .._spelling import spell
 from ..interpretation.annotations import informative
@@ -21,10 +22,11 @@ class Covariates:
     factors: dict[str, np.ndarray]
     numbers: dict[str, np.ndarray]
 
-    def removed_from(self, logs: np.ndarray, n_threads: int | None) -> np.ndarray:
+    def removed_from(self, logs: Values, n_threads: int | None) -> Values:
         if not self.factors and not self.numbers:
             return logs
-        return adjust(logs, list(self.factors.values()), list(self.numbers.values()), resolve_threads(n_threads))
+        factors, numbers = list(self.factors.values()), list(self.numbers.values())
+        return adjust(as_dense(logs), factors, numbers, resolve_threads(n_threads))
 
     @property
     def note(self) -> str:

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from .._gene_levels import gene_levels
-from .._matrix import as_matrix
 from .._progress import Progress
 from ..interpretation.association import association_table
 from ..interpretation.enrichment import Enrichment
@@ -40,8 +39,8 @@ class Interpreter:
         self._gene_ids = ids = analysis.gene_ids if inputs.gene_ids is None else inputs.gene_ids
         sets, edges, survival = inputs.gene_sets, inputs.network, inputs.survival
         levels = None
-        if analysis.log_values is not None and (sets is not None or edges is not None):
-            levels = gene_levels(as_matrix(analysis.log_values, keep_sparse=True).values)
+        if analysis.log_matrix is not None and (sets is not None or edges is not None):
+            levels = gene_levels(analysis.log_matrix.values)
         self._enrichment = None if sets is None else Enrichment(genes, levels, sets, ids, inputs.enrich)
         self._coherence = None if edges is None else Coherence(genes, levels, edges, ids)
         if survival is None and inputs.annotations is not None:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from .._core.transform import platform_distance
-from .._matrix import Matrix, is_sparse
+from .._matrix import Matrix, Values, stored_values
 from .._options import resolve_threads
 from .._progress import Progress
 from ..normalization import centralize
 from ..normalization.preprocessing import has_negative
 from ..normalization.scale import LOG2_OF_BASE, resolve_scale
 from ..results import Centralization
-from .transform import tie_as_in, to_log2, to_log2_as_recorded
+from .transform import restore_ties, to_log2, to_log2_as_recorded
 
 # One sample from the fitted platform is about 0.7 standard deviations from the typical gene's mean.
 _FARTHEST = 1.5
@@ -25,14 +25,14 @@ _LARGEST_LOG_STEP = 30  # No sample is a billion times as bright as the fitted o
 
 @dataclass(frozen=True)
 class NewLogs:
-    values: np.ndarray
+    values: Values
     factors: "pd.Series[float] | None"
     scale: str
     notes: tuple[str, ...]
 
 
 def why_another_scale(
-    new: Matrix, scale: str, fitted: np.ndarray, steps: Mapping[str, Any], fit: Centralization | None
+    new: Matrix, scale: str, fitted: Values, steps: Mapping[str, Any], fit: Centralization | None
 ) -> str | None:
     """Say why the values cannot be on the fitted scale, if that is so. `steps` is the record of `analyze`."""
     stated = new.declared_scale if scale == "auto" else scale
@@ -44,12 +44,12 @@ def why_another_scale(
     return None
 
 
-def _towers_over(new: Matrix, fitted_logs: np.ndarray) -> bool:
-    stored = new.values.data if is_sparse(new.values) else new.values
-    return bool((stored > np.nanmax(fitted_logs) + _LARGEST_LOG_STEP).any())
+def _towers_over(new: Matrix, fitted_logs: Values) -> bool:
+    highest = np.nanmax(stored_values(fitted_logs), initial=0)
+    return bool((stored_values(new.values) > highest + _LARGEST_LOG_STEP).any())
 
 
-def why_another_platform(logs: np.ndarray, fitted: np.ndarray, n_threads: int | None) -> str | None:
+def why_another_platform(logs: Values, fitted: Values, n_threads: int | None) -> str | None:
     distance = platform_distance(logs, fitted, resolve_threads(n_threads))
     if distance > _FARTHEST:
         return f"the typical gene lies {distance:.1f} standard deviations from its fitted mean"
@@ -85,5 +85,5 @@ def on_own_scale(
         return NewLogs(to_log2(new, scale, n_threads)[0], None, scale, (note, "The samples were not normalized."))
     fit = centralize(new, scale=scale, n_threads=n_threads, progress=progress)
     logs, _ = to_log2(fit.normalized, fit.scale, n_threads)
-    tie_as_in(new, logs, n_threads)
+    restore_ties(new.values, fit.scale, logs, n_threads)
     return NewLogs(logs, fit.samples["factor"], fit.scale, fit.notes)

@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._core.search import smallest_side
-from .._matrix import is_anndata, require_room
+from .._matrix import Matrix, holds_sparse, is_anndata, is_sparse, require_room
 from .._options import one_of, whole_number
 from .._progress import Progress
 from .._spelling import spell
@@ -17,20 +16,21 @@ from .._types import AnnotatedMatrix, Edges, FilePath, GeneIds, GeneSetsLike, Ma
 from ..biclustering.limits import require_searchable
 from ..biclustering.msbe import msbe
 from ..biclustering.search import bicluster
+from ..io.dataset import Dataset, counted
 from ..io.formats.h5ad import without_scaling
 from ..normalization import centralize
 from ..normalization.notes import identical_sample_notes
 from ..normalization.scale import resolve_scale
 from ..results import Analysis, Biclusters
-from .covariates import read_covariates
+from .covariates import Covariates, read_covariates
 from .intake import take_in
 from .interpretation_inputs import read_inputs
 from .interpreter import Interpreter
 from .stability import n_drawn, with_stability
-from .transform import tie_as_in, to_log2
+from .transform import restore_ties, to_log2
 
 _SEARCHES: dict[str, Callable[..., Biclusters]] = {"bicluster": bicluster, "msbe": msbe}
-_TIES_NOTE = " Each gene's least, greatest and commonest value was kept tied where it was repeated."
+_TIES_NOTE = " In {}, a floor, a ceiling or an imputed value was kept tied through the normalization."
 _FEW_GENES = 50
 _FEW_GENES_NOTE = (
     "With so few genes, one bicluster can sway the factors, and the other genes then appear as its mirror image. "
@@ -95,14 +95,13 @@ def analyze(
     stability = whole_number("stability", stability)
     if method is None and (adjust is not None or stability):
         raise ValueError(f"{spell('stability' if stability else 'adjust')} has no effect without a search")
+    if method is not None:
+        _require_size(X, keeps_sparse=method == "bicluster" and adjust is None)
     may_choose = is_anndata(X) and scale == "auto" and normalize is not False
     X, choice = without_scaling(X) if may_choose else (X, ())
     matrix, analysis = take_in(X)
     analysis = replace(analysis, notes=(*choice, *analysis.notes))
     running: dict[str, Any] = {"n_threads": n_threads, "progress": progress}
-    if method is not None:
-        require_searchable(matrix.values.shape)
-        require_room(*matrix.values.shape)
     inputs = read_inputs(
         analysis,
         matrix.genes,
@@ -117,47 +116,67 @@ def analyze(
     sheet = analysis.sample_annotations if inputs.annotations is None else inputs.annotations
     covariates = read_covariates(sheet, adjust)
 
-    if normalize is False:
-        taken, note = resolve_scale(matrix, scale)
-        values = matrix.values
-        analysis = replace(
-            analysis, notes=(*analysis.notes, note, *identical_sample_notes(matrix), "The samples were not normalized.")
-        )
-    else:
-        options = {"scale": scale, **({} if normalize is True else normalize)}
-        centralization = centralize(matrix, **options, **running)
-        taken, values = centralization.scale, centralization.normalized
-        swayed = method is not None and len(matrix.genes) < _FEW_GENES and options.get("control_genes") is None
-        notes = (*analysis.notes, *([_FEW_GENES_NOTE.format(spell("normalize", False))] if swayed else []))
-        analysis = replace(analysis, centralization=centralization, notes=notes)
-    steps: dict[str, Any] = {"scale": taken, "normalize": normalize is not False, "method": method}
-
-    if method is not None:
-        logs, transform = to_log2(values, taken, n_threads)
-        if method == "bicluster" and normalize is not False:
-            tie_as_in(matrix, logs, n_threads)
-            transform["transform"] += _TIES_NOTE
-        steps |= transform
-        analysis = replace(analysis, notes=(*analysis.notes, steps["transform"]))
-        if covariates is not None:
-            logs = covariates.removed_from(logs, n_threads)
-            steps |= {"adjust": covariates.names, "adjustment": covariates.note}
-            analysis = replace(analysis, notes=(*analysis.notes, covariates.note))
-        log_values = pd.DataFrame(logs, index=matrix.genes, columns=matrix.samples, copy=False)
-        analysis = replace(analysis, log_values=log_values)
+    analysis, taken = _normalized(analysis, matrix, scale, normalize, searched=method is not None, **running)
+    steps = {"scale": taken, "normalize": normalize is not False, "method": method}
     analysis = replace(analysis, options={"analyze": steps, **analysis.options})
-    interpreter = Interpreter(analysis, matrix.genes, inputs, searched=method is not None)
     if method is not None:
-        analysis = replace(analysis, biclusters=_SEARCHES[method](log_values, **search, seed=seed, **running))
+        analysis = _with_logs(analysis, matrix, covariates, n_threads)
+    interpreter = Interpreter(analysis, matrix.genes, inputs, searched=method is not None)
+    del matrix  # a float64 copy of narrower values, which would stay through the search
+    if method is not None and analysis.log_matrix is not None:
+        analysis = replace(analysis, biclusters=_SEARCHES[method](analysis.log_matrix, **search, seed=seed, **running))
     if stability:
         analysis = _with_stability(analysis, stability, search, n_threads, progress)
     return interpreter.apply(analysis, n_threads, progress)
 
 
+def _normalized(
+    analysis: Analysis,
+    matrix: Matrix,
+    scale: str,
+    normalize: bool | Mapping[str, Any],
+    *,
+    searched: bool,
+    **running: Any,
+) -> tuple[Analysis, str]:
+    """Return the analysis after its normalization, and the scale that was taken."""
+    if normalize is False:
+        taken, note = resolve_scale(matrix, scale)
+        notes: tuple[str, ...] = (note, *identical_sample_notes(matrix), "The samples were not normalized.")
+        return replace(analysis, notes=(*analysis.notes, *notes)), taken
+    options = {"scale": scale, **({} if normalize is True else normalize)}
+    centralization = centralize(matrix, **options, **running)
+    swayed = searched and len(matrix.genes) < _FEW_GENES and options.get("control_genes") is None
+    notes = (*analysis.notes, *([_FEW_GENES_NOTE.format(spell("normalize", False))] if swayed else []))
+    return replace(analysis, centralization=centralization, notes=notes), centralization.scale
+
+
+def _with_logs(analysis: Analysis, matrix: Matrix, covariates: Covariates | None, n_threads: int | None) -> Analysis:
+    fit, steps, ties = analysis.centralization, analysis.options["analyze"], None
+    logs, record = to_log2(matrix if fit is None else fit.normalized, steps["scale"], n_threads)
+    if fit is None and is_sparse(logs):  # the caller may change its own indices later
+        logs.indices, logs.indptr = logs.indices.copy(), logs.indptr.copy()
+    if steps["method"] == "bicluster" and fit is not None and not fit.skipped:
+        ties = restore_ties(matrix.values, steps["scale"], logs, n_threads)
+        if len(ties):
+            record["transform"] += _TIES_NOTE.format(counted(ties["gene"].nunique(), "gene"))
+    analysis = _recorded(analysis, record["transform"], record)
+    if covariates is not None:
+        logs = covariates.removed_from(logs, n_threads)
+        analysis = _recorded(analysis, covariates.note, {"adjust": covariates.names, "adjustment": covariates.note})
+    return replace(analysis, log_matrix=Matrix(logs, matrix.genes, matrix.samples, labelled=True), ties=ties)
+
+
+def _recorded(analysis: Analysis, note: str, steps: Mapping[str, Any]) -> Analysis:
+    """Return the analysis with one more note, and with more in the record of `analyze`."""
+    options = analysis.options | {"analyze": {**analysis.options["analyze"], **steps}}
+    return replace(analysis, notes=(*analysis.notes, note), options=options)
+
+
 def _with_stability(
     analysis: Analysis, n_runs: int, search: Mapping[str, Any], n_threads: int | None, progress: Progress
 ) -> Analysis:
-    found, logs = analysis.biclusters, analysis.log_values
+    found, logs = analysis.biclusters, analysis.log_matrix
     assert found is not None and logs is not None
     size = n_drawn(len(found.samples))
     # A checkpoint belongs to one matrix, and what counts or names samples has to shrink with them.
@@ -168,18 +187,22 @@ def _with_stability(
         options["reference_samples"] = len(found.options["reference_samples"])
 
     def search_among(samples: np.ndarray) -> Biclusters:
-        return _SEARCHES[found.method](logs.iloc[:, samples], **options, seed=found.seed, n_threads=n_threads)
+        part = replace(logs, values=logs.values[:, samples], samples=logs.samples[samples])
+        return _SEARCHES[found.method](part, **options, seed=found.seed, n_threads=n_threads)
 
     stable, members = with_stability(found, search_among, n_runs, progress)
     note = f"Stability was measured by searching {n_runs} random subsamples of {size} samples."
-    return replace(
-        analysis,
-        biclusters=stable,
-        stability=members,
-        notes=(*analysis.notes, note),
-        options=analysis.options
-        | {"analyze": analysis.options["analyze"] | {"stability": n_runs, "subsampling": note}},
-    )
+    analysis = _recorded(analysis, note, {"stability": n_runs, "subsampling": note})
+    return replace(analysis, biclusters=stable, stability=members)
+
+
+def _require_size(X: MatrixLike | AnnotatedMatrix, *, keeps_sparse: bool) -> None:
+    """Refuse by the shape alone, before anything is hashed or copied."""
+    cells = X.values if isinstance(X, Dataset | Matrix) else X
+    shape = getattr(cells, "shape", ())
+    if len(shape) == 2 and not (keeps_sparse and holds_sparse(cells)):
+        require_searchable(shape)
+        require_room(*(shape[::-1] if is_anndata(X) else shape))
 
 
 def _check_steps(normalize: object, method: str | None, search: Mapping[str, Any]) -> None:

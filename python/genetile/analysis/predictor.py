@@ -9,7 +9,7 @@ import pandas as pd
 from .._core import signature as core
 from .._core.transform import match_platform
 from .._labels import list_some
-from .._matrix import Matrix, as_matrix, require_room
+from .._matrix import Matrix, Values, as_dense, take_genes
 from .._options import one_of, resolve_threads
 from .._progress import Progress
 from .._spelling import spell
@@ -23,24 +23,24 @@ from .interpretation_inputs import read_inputs
 from .interpreter import Interpreter
 from .new_samples import NewLogs, on_fitted_scale, on_own_scale, why_another_platform, why_another_scale
 from .shared_genes import shared_genes
-from .transform import tie_as_in
+from .transform import apply_ties, restore_ties
 
 _PLATFORMS = ("auto", "same", "other")
 
 
-def require_predictable(analysis: Analysis) -> tuple[Biclusters, pd.DataFrame, Mapping[str, Any]]:
+def require_predictable(analysis: Analysis) -> tuple[Biclusters, Matrix, Mapping[str, Any]]:
     """Return the biclusters, the values that were searched, and the record of `analyze`."""
     steps = analysis.options.get("analyze", {})
     if analysis.biclusters is None:
         raise ValueError("this analysis has no biclusters to score new samples for, since it only normalized")
-    if analysis.log_values is None:
+    if analysis.log_matrix is None:
         raise ValueError("these biclusters were saved without their matrix; to score new samples, find them by analyze")
     if "transform_constants" not in steps:
         raise ValueError(
             "this result has format version 1, which lacks the scores and the log transform's constants that new "
             "samples need; run the analysis again"
         )
-    return analysis.biclusters, analysis.log_values, steps
+    return analysis.biclusters, analysis.log_matrix, steps
 
 
 def predict(
@@ -56,7 +56,7 @@ def predict(
     progress: Progress,
 ) -> Prediction:
     """See `Analysis.predict`."""
-    found, log_values, steps = require_predictable(analysis)
+    found, searched, steps = require_predictable(analysis)
     one_of("scale", scale, SCALES)
     one_of("platform", platform, _PLATFORMS)
     if not isinstance(normalize, bool):
@@ -64,32 +64,34 @@ def predict(
     threads = resolve_threads(n_threads)
     matrix, given = _with_annotations(X, annotations, gene_ids)
     covariates = _covariates(steps, given, platform)
-    require_room(len(log_values), len(matrix.samples))
-    new, rows = shared_genes(log_values, analysis.gene_names, matrix, given.gene_names)
-    fitted = as_matrix(log_values).values
+    new, rows = shared_genes(searched, analysis.gene_names, matrix, given.gene_names)
     if normalize and analysis.centralization is not None:
         _require_other_genes(found, rows, analysis.centralization.options)
 
-    logs, reason = _to_logs(analysis, new, fitted[rows], scale, normalize, platform, n_threads, progress)
-    notes = [*given.notes, f"{len(rows)} of the {len(fitted)} fitted genes are in the new samples.", *logs.notes]
-    values = logs.values
+    fitted = take_genes(searched.values, rows)
+    logs, reason = _to_logs(analysis, new, fitted, scale, normalize, platform, n_threads, progress)
+    shared = f"{len(rows)} of the {len(searched.genes)} fitted genes are in the new samples."
+    values, notes = logs.values, [*given.notes, shared, *logs.notes]
     if covariates is not None:
         values = covariates.removed_from(values, n_threads)
         notes.append(covariates.note)
+
+    members = [(item.gene_positions, item.sample_positions) for item in found]
+    signatures = core.fit_and_score(searched.values, members, threads)[0].restricted_to(rows)
     if reason is None:
-        to_score = _in_rows(values, rows, len(fitted))
+        if logs.factors is not None and analysis.ties is not None:
+            apply_ties(new.values, analysis.ties, rows, values, n_threads)
+        scores = core.score_samples(values, signatures, threads)
         if logs.factors is not None:
-            tie_as_in(new, values, n_threads)  # Shared floors would pass for correlation.
+            restore_ties(new.values, logs.scale, values, n_threads)  # Their own floors would pass for correlation.
     else:
-        to_score = _in_rows(match_platform(values, fitted[rows], threads), rows, len(fitted))
+        scores = _cohort_scores(values, fitted, signatures, np.isin(rows, found.gene_mask.nonzero()[1]), threads)
         notes.append(
             f"Since {reason}, the new samples were scored as a cohort: each gene was given its fitted mean and spread. "
             "That assumes a like mix of samples in both, and holds only for biclusters that replicate."
         )
-
-    signatures = core.fit_signatures(fitted, [(item.gene_positions, item.sample_positions) for item in found], threads)
-    scores = core.score_samples(to_score, signatures, threads).reshape(len(found), len(new.samples))
-    replication = replication_table(found, signatures, _in_rows(values, rows, len(fitted)), threads, progress)
+    scores = scores.reshape(len(found), len(new.samples))
+    replication = replication_table(found, signatures, values, rows, threads, progress)
     replication.insert(2, "n_assigned", core.is_assigned(scores).sum(axis=1))
     return Prediction(
         scores=pd.DataFrame(scores.T, index=new.samples, columns=replication.index),
@@ -140,7 +142,7 @@ def _require_other_genes(found: Biclusters, rows: np.ndarray, options: Mapping[s
 def _to_logs(
     analysis: Analysis,
     new: Matrix,
-    fitted: np.ndarray,
+    fitted: Values,
     scale: str,
     normalize: bool,
     platform: str,
@@ -166,7 +168,12 @@ def _to_logs(
     return on_own_scale(new, scale, reason, normalize=normalize, n_threads=n_threads, progress=progress), reason
 
 
-def _in_rows(values: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarray:
-    whole = np.full((n_rows, values.shape[1]), np.nan)
-    whole[rows] = values
-    return whole
+def _cohort_scores(
+    new: Values, fitted: Values, signatures: core.Signatures, is_member: np.ndarray, threads: int
+) -> np.ndarray:
+    """Matching the platform moves the zeros, so it is done only for the genes that the scores need."""
+    if not is_member.any():
+        return core.score_samples(new, signatures, threads)
+    needed = np.union1d(np.flatnonzero(is_member), np.array(signatures.reference_genes, dtype=int))
+    matched = match_platform(as_dense(take_genes(new, needed)), take_genes(fitted, needed), threads)
+    return core.score_samples(matched, signatures.restricted_to(needed), threads)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._core.signature import fit_signatures, score_samples
+from .._core.signature import fit_and_score
 from .._gene_levels import gene_levels
 from .._labels import make_unique
 from .._matrix import Matrix
@@ -39,19 +39,14 @@ def assemble(
     """Label the biclusters, rank them in the order given, and score every sample for each."""
     genes, samples = make_unique(matrix.genes), make_unique(matrix.samples)
     threads = resolve_threads(n_threads)
-    signatures = fit_signatures(matrix.values, [(item.genes, item.samples) for item in found], threads)
-    scores = score_samples(matrix.values, signatures, threads).reshape(len(found), len(samples))
+    signatures, scores = fit_and_score(matrix.values, [(item.genes, item.samples) for item in found], threads)
     items = tuple(
-        replace(
-            label(item, k + 1, genes, samples),
-            gene_effects=signature.effects,
-            gene_baselines=signature.baselines,
-            gene_weights=signature.weights,
-            scores=scores[k],
+        replace(label(item, k + 1, genes, samples), gene_effects=signature.effects, scores=own)
+        for k, (item, signature, own) in enumerate(
+            zip(found, signatures, scores.reshape(-1, len(samples)), strict=True)
         )
-        for k, (item, signature) in enumerate(zip(found, signatures, strict=True))
     )
-    return Biclusters(items, genes, samples, method, options, tuple(notes), gene_levels(matrix.values))
+    return Biclusters(items, genes, samples, method, options, tuple(notes), gene_levels(matrix.values, n_threads))
 
 
 def label(item: Unlabelled, rank: int, genes: pd.Index, samples: pd.Index) -> Bicluster:

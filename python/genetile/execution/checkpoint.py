@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
+from .._checksum import checksum
 from ..io.atomic import atomic_path, write_text
 from .job import Search
 
 Folder = str | os.PathLike[str]
 
 _DESCRIPTION = "search.json"
-_CELLS_PER_DIGEST = 2**20
 
 
 class Checkpoint:
@@ -59,19 +59,9 @@ def _describe(search: Search[Any]) -> dict[str, Any]:
     return {
         "genetile": __version__,
         "search": search.method,
-        "matrix": {"shape": search.values.shape, "sha256": _digest(search.values)},
+        "matrix": {"shape": search.values.shape, "sha256": checksum(search.values)},
         "options": dict(search.options),
     }
-
-
-def _digest(values: np.ndarray) -> str:
-    """The same for any memory order and any bit pattern of NaN, and without a copy of the whole."""
-    digest = hashlib.sha256()
-    step = max(1, _CELLS_PER_DIGEST // values.shape[1])
-    for first in range(0, len(values), step):
-        rows = values[first : first + step]
-        digest.update(np.where(np.isnan(rows), np.nan, rows).tobytes())
-    return digest.hexdigest()
 
 
 def _read_description(folder: Path) -> dict[str, Any] | None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
+from .._matrix import Values, is_sparse, stored_values
 from .job import Job, Scanned, Search
 
 _TASKS_PER_THREAD = 8
@@ -54,17 +55,25 @@ class _WorkerCopy:
         return _WorkerCopy, (self._search, self._version)
 
     def __sizeof__(self) -> int:
-        return self._search.values.nbytes
+        values = self._search.values
+        return int(stored_values(values).nbytes + (values.indices.nbytes if is_sparse(values) else 0))
 
     def scan(self, begin: int, end: int, n_threads: int) -> np.ndarray:
         if self._version != __version__:
             raise RuntimeError(f"a Dask worker has genetile {__version__}, but the client has {self._version}")
         with self._lock:
             if self._job is None:
-                # Arrays that came over the wire may lie at any address.
-                values = np.require(self._search.values, requirements="A")
+                values = _aligned(self._search.values)
                 self._job = self._search.make_job(values, self._search.options, n_threads, None)
         return self._job.scan(begin, end, n_threads, None)
+
+
+def _aligned(values: Values) -> Values:
+    """Arrays that came over the wire may lie at any address."""
+    if not is_sparse(values):
+        return np.require(values, requirements="A")
+    parts = (np.require(part, requirements="A") for part in (values.data, values.indices, values.indptr))
+    return type(values)(tuple(parts), shape=values.shape)
 
 
 def _scan_gaps(client: Any, search: Search[Any], gaps: list[range], n_threads: int) -> Scanned:

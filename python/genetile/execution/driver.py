@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._matrix import Values
 from .._options import resolve_seed, resolve_threads
 from .._progress import Progress, Report, reporting
 from .._types import Executor
@@ -28,7 +29,7 @@ def seed_for(seed: int | None, checkpoint: Folder | None, default: int | None = 
 def run_job(
     method: str,
     make_job: MakeJob[Result],
-    values: np.ndarray,
+    values: Values,
     options: Mapping[str, Any],
     *,
     n_threads: int | None,

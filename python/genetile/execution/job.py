@@ -6,6 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
+from .._matrix import Values
 from .._progress import Report
 
 Result = TypeVar("Result", covariant=True)
@@ -23,7 +24,7 @@ class Job(Protocol[Result]):
     def finish(self, records: np.ndarray, n_threads: int, report: Report | None, /) -> Result: ...
 
 
-MakeJob = Callable[[np.ndarray, Mapping[str, Any], int, Report | None], Job[Result]]
+MakeJob = Callable[[Values, Mapping[str, Any], int, Report | None], Job[Result]]
 """A module-level function of ``(values, options, n_threads, report)``."""
 
 
@@ -34,7 +35,7 @@ class Search(Generic[Result]):
     method: str
     """The name that a checkpoint records."""
     make_job: MakeJob[Result]
-    values: np.ndarray
+    values: Values
     options: Mapping[str, Any]
 
     def start(self, n_threads: int, report: Report | None) -> Job[Result]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.signature import fit_signatures, score_samples
+from .._core.signature import fit_and_score, score_samples
 from .._extras import import_extra
 from .._matrix import as_matrix
 from .._options import resolve_threads
@@ -172,14 +172,15 @@ class Biclusterer(ClassNamePrefixFeaturesOutMixin, BiclusterMixin, TransformerMi
         self.result_ = bicluster(self._genes_by_samples(values, X), seed=seed, **options)
         self.rows_, self.columns_ = self.result_.sample_mask, self.result_.gene_mask
         members = [(item.gene_positions, item.sample_positions) for item in self.result_]
-        self._signatures = fit_signatures(as_matrix(values.T).values, members, resolve_threads(self.n_threads))
+        fitted = as_matrix(values.T, keep_sparse=True).values
+        self._signatures = fit_and_score(fitted, members, resolve_threads(self.n_threads))[0]
         self._n_features_out = len(members)
         return self
 
     def transform(self, X: MatrixLike) -> np.ndarray:
         """Return samples x biclusters: the scores of the rows of X, which are on the scale of the fitted ones."""
         check_is_fitted(self)
-        values = as_matrix(self._validated(X, reset=False).T).values
+        values = as_matrix(self._validated(X, reset=False).T, keep_sparse=True).values
         scores = score_samples(values, self._signatures, resolve_threads(self.n_threads))
         return scores.reshape(self._n_features_out, values.shape[1]).T
 

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from .._core import signature as core
+from .._core.transform import gene_moments
 from .._labels import list_some
+from .._matrix import Values
 from .._progress import Progress, reporting
 from ..results import Biclusters
 from .statistics import SIGNIFICANCE, benjamini_hochberg
@@ -13,12 +15,13 @@ _FIGURES = ("correlation", "random_correlation", "z_score", "p_value")
 
 
 def replication_table(
-    found: Biclusters, signatures: core.Signatures, logs: np.ndarray, threads: int, progress: Progress
+    found: Biclusters, signatures: core.Signatures, logs: Values, rows: np.ndarray, threads: int, progress: Progress
 ) -> pd.DataFrame:
-    """Return a row for each bicluster. `logs` has the new samples' values of every gene searched, or NaN."""
+    """Return a row for each bicluster. `logs` has the new samples' values of these `rows` of the genes searched."""
     with reporting(progress) as report:
         tests = core.test_replication(logs, signatures, threads, report)
-    is_measured = ~np.isnan(logs).all(axis=1)
+    is_measured = np.zeros(len(found.genes), dtype=bool)
+    is_measured[rows] = gene_moments(logs, threads)[0] > 0
     table = found.to_frame()[["n_genes"]].astype(int)
     table["n_genes_found"] = np.array([is_measured[item.gene_positions].sum() for item in found], dtype=int)
     for name in _FIGURES:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._labels import list_some, make_unique
+from .._matrix import Matrix, as_dense, as_frame, is_sparse_frame, to_float_matrix
 from .._spelling import spell
 from .dataset import Dataset, counted
 from .vocabulary import DATE_PATTERN
@@ -63,10 +64,25 @@ def _settle_genes(dataset: Dataset, way: str) -> Dataset:
         return dataset.noting(
             f"{fact}, marked with #2, #3 and so on; {spell('duplicates', 'sum')} or 'mean' collapses them."
         )
-    groups = dataset.values.groupby(level=0, sort=False)
-    if way == "first":
-        values = dataset.values[is_first]
-    else:
-        values = groups.sum(min_count=1) if way == "sum" else groups.agg(way)
+    values = (_collapsed_sparse if is_sparse_frame(dataset.values) else _collapsed)(dataset.values, way)
     collapsed = replace(dataset, values=values, gene_annotations=dataset.gene_annotations[is_first])
     return collapsed.noting(f"{fact}; each id keeps the {way} of its rows.")
+
+
+def _collapsed(frame: pd.DataFrame, way: str) -> pd.DataFrame:
+    if way == "first":
+        return frame[~frame.index.duplicated()]
+    groups = frame.groupby(level=0, sort=False)
+    return groups.sum(min_count=1) if way == "sum" else groups.agg(way)
+
+
+def _collapsed_sparse(frame: pd.DataFrame, way: str) -> pd.DataFrame:
+    """Only the rows that share an id are made dense."""
+    from scipy.sparse import csr_array, vstack
+
+    cells, genes = to_float_matrix(frame, keep_sparse=True).values.tocsr(), frame.index
+    shared = genes.duplicated(keep=False)
+    merged = _collapsed(pd.DataFrame(as_dense(cells[shared]), index=genes[shared]), way)
+    order = genes[~shared].append(merged.index).get_indexer(genes.unique())
+    stacked = vstack([cells[~shared], csr_array(merged.to_numpy())], format="csr")
+    return as_frame(Matrix(stacked[order].tocsc(), genes.unique(), frame.columns, labelled=True))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._declared_scale import declare_scale
-from .._matrix import is_sparse_frame
+from .._matrix import Matrix, Values, as_frame, is_sparse_frame, stored_values, to_float_matrix
 from .._options import one_of, resolve_threads
 from .._progress import Progress, reporting
 from .._spelling import NAME, spell
@@ -146,9 +146,7 @@ def read_dataset(
     read_files = (file for each in paths for file in (each, *cell_ranger.companions(each)))
     dataset = replace(dataset, paths=tuple(read_files)).noting(*notes)
     frame = dataset.values
-    stored = (
-        np.concatenate([frame[name].array.sp_values for name in frame]) if is_sparse_frame(frame) else frame.to_numpy()
-    )
+    stored = stored_values(_values_of(frame))
     if dataset.scale:
         declare_scale(frame, dataset.scale, stored)
     if n_missing := int(np.isnan(stored).sum()):
@@ -179,11 +177,21 @@ def _read_file(path: Path, options: ReadOptions, duplicates: str) -> Dataset:
         if options.transpose:
             dataset = replace(
                 dataset,
-                values=dataset.values.T,
+                values=_transposed(dataset.values),
                 sample_annotations=dataset.gene_annotations,
                 gene_annotations=dataset.sample_annotations,
             )
         return settle_ids(dataset, duplicates)
+
+
+def _values_of(frame: pd.DataFrame) -> Values:
+    return to_float_matrix(frame, keep_sparse=True).values if is_sparse_frame(frame) else frame.to_numpy()
+
+
+def _transposed(frame: pd.DataFrame) -> pd.DataFrame:
+    if not is_sparse_frame(frame):
+        return frame.T
+    return as_frame(Matrix(_values_of(frame).T.tocsc(), frame.columns, frame.index, labelled=True))
 
 
 def _read_as_stored(path: Path, options: ReadOptions) -> Dataset:

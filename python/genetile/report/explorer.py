@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import Colormap, to_hex
 
-from .._matrix import as_matrix, is_sparse
+from .._matrix import Values, is_sparse
 from ..interpretation.annotations import join_annotations
 from ..interpretation.association import significant_associations
 from ..interpretation.batches import followed_batches
@@ -66,8 +66,7 @@ def explorer(analysis: Analysis, found: Biclusters) -> Explorer:
     on_map = annotations_that_matter(associated, columns)
     map_tracks = tracks_of({name: columns[name] for name in on_map}, np.arange(len(found.samples)))
     cells = np.array([shades(*pair) for pair in zip(scores_or_membership(found), found.sample_mask, strict=True)])
-    values = None if analysis.log_values is None else as_matrix(analysis.log_values, keep_sparse=True).values
-    values = values.tocsr() if is_sparse(values) else values  # type: ignore[union-attr]
+    values = None if analysis.log_matrix is None else _by_gene(analysis.log_matrix.values, found)
     most_samples = min(_MOST_SAMPLES_A_SIDE, _MOST_CELLS // (2 * style.MOST_GENE_LABELS * len(found)))
 
     biclusters = [_members(*each) for each in zip(found, found.gene_mask, found.sample_mask, strict=True)]
@@ -90,6 +89,16 @@ def explorer(analysis: Analysis, found: Biclusters) -> Explorer:
         "biclusters": biclusters,
     }
     return Explorer(rows, data)
+
+
+def _by_gene(values: Values, found: Biclusters) -> Values:
+    """Return a matrix from which the genes of the biclusters are quick to read. Its other genes may be empty."""
+    if not is_sparse(values):
+        return values
+    rows = np.flatnonzero(found.gene_mask.any(axis=0))
+    members = values[rows].tocsr()
+    starts = members.indptr[np.searchsorted(rows, np.arange(values.shape[0] + 1))]
+    return type(members)((members.data, members.indices, starts), shape=values.shape)
 
 
 def _rows(

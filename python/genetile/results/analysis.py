@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from html import escape
 from typing import Any
 
 import pandas as pd
 
 from .._labels import first_labels
+from .._matrix import Matrix, as_frame
 from .._progress import Progress
 from .._types import AnnotatedMatrix, Edges, FilePath, GeneIds, GeneSetsLike, MatrixLike, SampleTable, SurvivalColumns
 from . import _operations
@@ -33,8 +35,11 @@ class Analysis:
 
     centralization: Centralization | None = None
     biclusters: Biclusters | None = None
-    log_values: pd.DataFrame | None = None
-    """The matrix that was searched, with the labels of `biclusters`."""
+    log_matrix: Matrix | None = None
+    """What `log_values` shows. Its ``values`` are a NumPy array, or for sparse input a SciPy CSC array."""
+    ties: pd.DataFrame | None = None
+    """The floors, ceilings and imputed values that were kept tied: wherever the `gene`, by position, had the `value`
+    before the normalization, it has the `log_value`."""
     sample_annotations: pd.DataFrame | None = None
     """One row for each sample, in the matrix's order."""
     gene_annotations: pd.DataFrame | None = None
@@ -70,6 +75,11 @@ class Analysis:
                     options[step] = options.get(step, {}) | table.attrs["options"]
         object.__setattr__(self, "notes", tuple(dict.fromkeys(notes)))
         object.__setattr__(self, "options", options)
+
+    @cached_property
+    def log_values(self) -> pd.DataFrame | None:
+        """The matrix that was searched, with the labels of `biclusters`. Its columns are sparse if the input was."""
+        return None if self.log_matrix is None else as_frame(self.log_matrix)
 
     @property
     def gene_names(self) -> pd.Series | None:

@@ -40,12 +40,8 @@ class Bicluster:
     statistics: dict[str, Any] = field(default_factory=dict)
     """Plain numbers and text that depend on the method, such as ``p_value``."""
     gene_effects: np.ndarray | None = None
-    """Each gene's mean log2 value inside the bicluster's samples, less its mean outside. This field and the next three
+    """Each gene's mean log2 value inside the bicluster's samples, less its mean outside. This field and the next
     are None in a result of format version 1, and for `msb`, which sees no expression values."""
-    gene_baselines: np.ndarray | None = None
-    """Each gene's mean outside the bicluster's samples."""
-    gene_weights: np.ndarray | None = None
-    """Each gene's weight in a sample's score: its effect over its standard deviation."""
     scores: np.ndarray | None = None
     """Along every sample searched. A typical sample of the bicluster scores 1, and a typical other sample 0."""
 

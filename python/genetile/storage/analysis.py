@@ -6,19 +6,30 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from .. import __version__
+from .._matrix import Matrix, as_matrix
 from .._progress import Progress, reporting
 from .._types import FilePath
 from ..results import Analysis, Bicluster, Biclusters, Centralization
 from .archive import read_archive, write_archive
 from .folder import RECORD, check_destination, current, read_record, replacing
+from .log_values import LogCorrections, with_derived_logs, without_derived_logs
 from .tables import file_names, unchanged_files, writers_of
 
 FORMAT_VERSION = 2
 REPORT = "report.html"
 _ARCHIVE = "analysis.npz"
 # Archives record these names, so they stay as they are if a class is renamed.
-_CLASSES = {"Analysis": Analysis, "Centralization": Centralization, "Biclusters": Biclusters, "Bicluster": Bicluster}
+_CLASSES = {
+    "Analysis": Analysis,
+    "Centralization": Centralization,
+    "Biclusters": Biclusters,
+    "Bicluster": Bicluster,
+    "Matrix": Matrix,
+    "LogCorrections": LogCorrections,
+}
 
 
 def check_can_save(
@@ -40,7 +51,7 @@ def save(
     """See `Analysis.save`. The `unchanged` files are left as they are, with any edits by the user."""
     folder = Path(folder).expanduser()
     writers = writers_of(analysis, format)
-    writers[_ARCHIVE] = partial(write_archive, analysis, classes=_CLASSES)
+    writers[_ARCHIVE] = lambda path: write_archive(without_derived_logs(analysis), path, _CLASSES)
     if report:
         writers[REPORT] = partial(write_report, analysis)
     check_destination(folder, writers, analysis.source.get("paths", ()))
@@ -101,7 +112,13 @@ def load(folder: FilePath) -> Analysis:
     if record.get("kind") == "prediction":
         raise ValueError(f"{folder} holds the tables of a prediction, and no analysis")
     path = current(folder, _ARCHIVE)
-    analysis = read_archive(path, _CLASSES)
+    analysis = read_archive(path, _CLASSES | {"Analysis": _analysis})
     if not isinstance(analysis, Analysis):
         raise ValueError(f"{path} holds no analysis")
     return analysis
+
+
+def _analysis(log_values: pd.DataFrame | None = None, **fields: Any) -> Analysis:
+    if log_values is not None:  # of format version 1
+        fields["log_matrix"] = as_matrix(log_values)
+    return with_derived_logs(Analysis(**fields))

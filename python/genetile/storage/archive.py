@@ -6,24 +6,36 @@ JSON, each object is ``{kind: content}``. Only the kinds below and the classes t
 
 import dataclasses
 import json
+import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 import pandas as pd
 
 _OUTLINE = "outline"
+_CELLS_TRIED = 2**14
 
 
 def write_archive(value: Any, path: Path, classes: Mapping[str, type]) -> None:
     encoder = _Encoder(classes)
     outline = json.dumps(encoder.encode(value)).encode()
-    arrays: dict[str, Any] = {_OUTLINE: np.frombuffer(outline, dtype=np.uint8), **encoder.arrays}
-    np.savez(path, **arrays)
+    with ZipFile(path, "w", compresslevel=1) as archive:
+        for key, array in {_OUTLINE: np.frombuffer(outline, dtype=np.uint8), **encoder.arrays}.items():
+            archive.compression = ZIP_DEFLATED if _is_repetitive(array) else ZIP_STORED
+            with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_archive(path: Path, classes: Mapping[str, type]) -> Any:
+def _is_repetitive(array: np.ndarray) -> bool:
+    """Measured values hardly shrink, and deflating them is slow."""
+    start = array.flat[:_CELLS_TRIED].tobytes()
+    return 2 * len(zlib.compress(start, 1)) < len(start)
+
+
+def read_archive(path: Path, classes: Mapping[str, Callable[..., Any]]) -> Any:
     with path.open("rb") as file:
         try:
             with np.load(file, allow_pickle=False) as arrays:
@@ -82,7 +94,9 @@ class _Encoder:
                 return kind, {name: getattr(value, name) for name in fields}
         if hasattr(value, "tocsc"):
             csc = value.tocsc()
-            return "sparse", {"parts": (csc.data, csc.indices, csc.indptr), "shape": csc.shape}
+            # The steps from gene to gene are small, and so deflate well. A step back wraps round.
+            steps = np.diff(csc.indices.astype(np.min_scalar_type(csc.shape[0])), prepend=np.uint8(0))
+            return "sparse_steps", {"stored": csc.data, "steps": steps, "starts": csc.indptr, "shape": csc.shape}
         return None
 
 
@@ -116,6 +130,10 @@ def _sparse(parts: tuple[np.ndarray, ...], shape: tuple[int, int]) -> Any:
     return matrix
 
 
+def _sparse_steps(stored: np.ndarray, steps: np.ndarray, starts: np.ndarray, shape: tuple[int, int]) -> Any:
+    return _sparse((stored, np.cumsum(steps, dtype=steps.dtype).astype(starts.dtype), starts), shape)
+
+
 _BUILDERS: dict[str, Callable[..., Any]] = {
     "categorical": pd.Categorical.from_codes,
     "cells": lambda values, dtype: _cells(pd.Series(values, dtype=dtype)),
@@ -126,5 +144,6 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "frame": _frame,
     "tuple": lambda items: tuple(items),
     "dict": lambda items: dict(items),
-    "sparse": _sparse,
+    "sparse": _sparse,  # of format version 1
+    "sparse_steps": _sparse_steps,
 }

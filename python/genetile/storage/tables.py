@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from .. import io
-from .._matrix import as_frame, as_matrix
+from .._matrix import as_frame, as_matrix, is_sparse
 from .._options import one_of
 from ..analysis.summary import bicluster_table
+from ..io.writing import matrix_market
 from ..results import Analysis, Biclusters, Centralization
 from ..results.analysis import TABLE_STEPS
 
@@ -27,6 +28,16 @@ def _write_normalized(centralization: Centralization, path: Path) -> None:
         genes = genes.rename("gene")
     matrix = as_matrix(centralization.normalized, keep_sparse=True)
     io.write(as_frame(replace(matrix, genes=genes, samples=samples.to_flat_index())), path)
+
+
+def _features(analysis: Analysis, centralization: Centralization) -> pd.DataFrame:
+    ids, names = centralization.genes.index.to_flat_index(), analysis.gene_names
+    shown = ids if names is None else [name or id_ for name, id_ in zip(names, ids, strict=True)]
+    return pd.DataFrame({"id": ids, "name": shown, "feature_type": "Gene Expression"})
+
+
+def _barcodes(_: Analysis, centralization: Centralization) -> pd.DataFrame:
+    return pd.DataFrame({"barcode": centralization.samples.index.to_flat_index()})
 
 
 def _members(analysis: Analysis, found: Biclusters) -> pd.DataFrame:
@@ -81,6 +92,18 @@ _FILES = [
     _File("biclusters.gmt", "biclusters", io.write_gmt, _named_genes),
     *(_File(f"{name}.{{table}}", name, _write_rows) for name in TABLE_STEPS),
 ]
+_SPARSE_FILES = [
+    _File("normalized.matrix.mtx.gz", "centralization", matrix_market.write_matrix, lambda _, part: part.normalized),
+    _File("normalized.features.tsv.gz", "centralization", matrix_market.write_labels, _features),
+    _File("normalized.barcodes.tsv.gz", "centralization", matrix_market.write_labels, _barcodes),
+]
+
+
+def _files_of(analysis: Analysis, format: str) -> list[_File]:
+    """A table of a sparse matrix would be nearly all zeros, so `_SPARSE_FILES` take its place."""
+    if format in MATRIX_FORMATS or analysis.centralization is None or not is_sparse(analysis.centralization.normalized):
+        return _FILES
+    return [each for file in _FILES for each in (_SPARSE_FILES if file.write is _write_normalized else [file])]
 
 
 def file_names(parts: Iterable[str], format: str) -> list[str]:
@@ -88,12 +111,13 @@ def file_names(parts: Iterable[str], format: str) -> list[str]:
 
 
 def writers_of(analysis: Analysis, format: str) -> dict[str, Callable[[Path], object]]:
-    contents = ((file, file.name(format), file.content_in(analysis)) for file in _FILES)
+    contents = ((file, file.name(format), file.content_in(analysis)) for file in _files_of(analysis, format))
     return {name: partial(file.write, content) for file, name, content in contents if content is not None}
 
 
 def unchanged_files(saved: Analysis, updated: Analysis, format: str) -> list[str]:
-    return [file.name(format) for file in _FILES if _same(file.content_in(saved), file.content_in(updated))]
+    files = _files_of(saved, format)
+    return [file.name(format) for file in files if _same(file.content_in(saved), file.content_in(updated))]
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -44,7 +44,11 @@ def read_folder(matrix: Path, options: ReadOptions) -> Dataset:
     _require_filtered(len(barcodes))
     data = read_bytes(matrix)
     with blaming_the_file("read as Matrix Market"):
-        entries = pd.read_csv(io.BytesIO(data), sep=r"\s+", comment="%", header=None, dtype=float).to_numpy()
+        # Whole numbers are exact anyway, and the exact parser is slow.
+        exact: Any = "round_trip" if b" real " in data[:100] else None
+        entries = pd.read_csv(
+            io.BytesIO(data), sep=r"\s+", comment="%", header=None, dtype=float, float_precision=exact
+        ).to_numpy()
         shape, (rows, columns, counts) = tuple(entries[0]), entries[1:].T
     if shape != (len(features), len(barcodes), len(counts)):
         raise ValueError(

@@ -10,7 +10,7 @@ import pandas as pd
 from ..._declared_scale import scale_of_anndata
 from ..._extras import import_extra
 from ..._labels import list_some, make_unique
-from ..._matrix import Matrix, as_frame, has_room, is_sparse, to_float_matrix
+from ..._matrix import Matrix, as_frame, is_sparse, stored_values, to_float_matrix
 from ..._spelling import NAME, spell
 from ..dataset import Dataset, choice_notes
 from ..options import ReadOptions
@@ -36,8 +36,8 @@ def read_h5ad(path: Path, options: ReadOptions) -> Dataset:
         )
     genes = adata.raw.var if name == "raw" and _raw_has_other_genes(adata) else adata.var
     given = Matrix(matrices[name].T, genes.index.astype(str), adata.obs_names.astype(str), labelled=True)
-    matrix = to_float_matrix(given, keep_sparse=not has_room(len(genes), adata.n_obs))
-    stored = matrix.values.data if is_sparse(matrix.values) else matrix.values
+    matrix = to_float_matrix(given, keep_sparse=True)
+    stored = stored_values(matrix.values)
     scale = (
         "counts" if _counts({name: matrices[name]}) else scale_of_anndata(adata, stored) if _follows_x(name) else None
     )
@@ -114,7 +114,7 @@ def write_h5ad(dataset: Dataset, path: Path) -> None:
     anndata = import_extra("anndata", extra="anndata", purpose="writing .h5ad")
     values = to_float_matrix(dataset.values, keep_sparse=True).values
     obs, var = storable(dataset.sample_annotations), storable(dataset.gene_annotations)
-    anndata.AnnData(values.T, obs=obs, var=var).write_h5ad(path)
+    anndata.AnnData(values.T, obs=obs, var=var).write_h5ad(path, compression="gzip" if is_sparse(values) else None)
 
 
 def storable(frame: pd.DataFrame) -> pd.DataFrame:

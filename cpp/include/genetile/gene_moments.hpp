@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
+#include <vector>
 
-#include "genetile/matrix.hpp"
+#include "genetile/execution.hpp"
+#include "genetile/sparse_matrix.hpp"
 
 namespace genetile {
 
@@ -20,13 +21,18 @@ struct Moments {
         squares += deviation * (value - mean);
     }
 
+    void add_zeros(double n_zeros) {
+        if (n_zeros == 0) return;
+        const double share = count / (count + n_zeros);
+        squares += mean * mean * share * n_zeros;
+        mean *= share;
+        count += n_zeros;
+    }
+
     [[nodiscard]] double sd() const { return count > 1 ? std::sqrt(squares / (count - 1)) : 0; }
 };
 
-inline Moments moments_of_gene(const MatrixView& matrix, std::size_t gene) {
-    Moments moments;
-    for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) moments.add(matrix(gene, sample));
-    return moments;
-}
+/// The moments of each gene. They are the same for a sparse matrix as for the dense one.
+std::vector<Moments> gene_moments(const AnyMatrixView& matrix, const Execution& execution = {});
 
 }  // namespace genetile

@@ -1,0 +1,78 @@
+#include "common/nonzeros.hpp"
+
+#include <limits>
+
+#include "require.hpp"
+
+namespace genetile {
+namespace {
+
+void require_ordered(const SparseMatrixView& matrix) {
+    require(matrix.n_genes > 0 && matrix.n_samples > 0, "the matrix is empty");
+    require(matrix.n_samples <= std::numeric_limits<Index>::max(), "the matrix has too many samples");
+    const std::int64_t* starts = matrix.sample_starts;
+    require(starts != nullptr && starts[0] == 0 && std::is_sorted(starts, starts + matrix.n_samples + 1),
+            "the sparse matrix's sample offsets must ascend from 0");
+    require(starts[matrix.n_samples] == 0 || (matrix.values != nullptr && matrix.genes != nullptr),
+            "the matrix has no data pointer");
+    for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
+        const std::int32_t* genes = matrix.genes + starts[sample];
+        const std::int64_t count = starts[sample + 1] - starts[sample];
+        if (count == 0) continue;
+        int n_descents = 0;
+        for (std::int64_t k = 1; k < count; ++k) n_descents += genes[k] <= genes[k - 1] ? 1 : 0;
+        require(n_descents == 0 && genes[0] >= 0 && static_cast<std::size_t>(genes[count - 1]) < matrix.n_genes,
+                "the sparse matrix's genes must ascend within a sample, and lie inside the matrix");
+    }
+}
+
+}  // namespace
+
+void require_valid(const AnyMatrixView& matrix) {
+    if (const auto* dense = std::get_if<MatrixView>(&matrix)) {
+        require_not_empty(*dense);
+    } else {
+        require_ordered(std::get<SparseMatrixView>(matrix));
+    }
+}
+
+std::size_t genes_per_task(const AnyMatrixView& matrix, const Execution& execution) {
+    // Few enough rows for the cache to hold a line of each, or enough of a column to be read ahead.
+    if (const auto* dense = std::get_if<MatrixView>(&matrix)) return dense->gene_stride == 1 ? 512 : 8;
+    // Each task has to find its part of every sample, so there are few.
+    constexpr std::int64_t values_per_task = std::int64_t{1} << 25U;
+    const auto& sparse = std::get<SparseMatrixView>(matrix);
+    const auto n_rounds = static_cast<std::size_t>(1 + sparse.sample_starts[sparse.n_samples] / values_per_task);
+    return 1 + sparse.n_genes / std::max<std::size_t>(n_rounds, worker_count(sparse.n_genes, execution));
+}
+
+GeneRows::GeneRows(const AnyMatrixView& matrix, const std::vector<char>& wanted, const Execution& execution,
+                   std::string_view phase)
+    : n_samples_(n_samples_of(matrix)) {
+    if (const auto* dense = std::get_if<MatrixView>(&matrix)) {
+        dense_ = *dense;
+        return;
+    }
+    starts_.resize(wanted.size() + 1);
+    if (std::count(wanted.begin(), wanted.end(), 0) == static_cast<std::ptrdiff_t>(wanted.size())) return;
+    std::vector<std::size_t> next(wanted.size());
+    genetile::for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t, double) { ++next[gene]; });
+    for (std::size_t gene = 0; gene < wanted.size(); ++gene) {
+        starts_[gene + 1] = starts_[gene] + (wanted[gene] != 0 ? next[gene] : 0);
+        next[gene] = starts_[gene];
+    }
+    samples_.resize(starts_.back());
+    values_.resize(starts_.back());
+    genetile::for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t sample, double value) {
+        if (wanted[gene] == 0) return;
+        samples_[next[gene]] = static_cast<Index>(sample);
+        values_[next[gene]++] = value;
+    });
+}
+
+void GeneRows::expand(std::size_t gene, std::vector<double>& row) const {
+    row.assign(n_samples_, 0);
+    for_each_nonzero(gene, [&](std::size_t sample, double value) { row[sample] = value; });
+}
+
+}  // namespace genetile

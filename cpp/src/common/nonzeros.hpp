@@ -1,0 +1,106 @@
+#pragma once
+
+// The values other than 0, which include NaN. Code that reads a matrix through these does the same arithmetic for
+// dense and sparse input, at a cost that for sparse input follows the stored values.
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "genetile/execution.hpp"
+#include "genetile/sparse_matrix.hpp"
+#include "genetile/tile.hpp"
+#include "parallel.hpp"
+
+namespace genetile {
+
+inline std::size_t n_genes_of(const AnyMatrixView& matrix) {
+    return std::visit([](const auto& view) { return view.n_genes; }, matrix);
+}
+
+inline std::size_t n_samples_of(const AnyMatrixView& matrix) {
+    return std::visit([](const auto& view) { return view.n_samples; }, matrix);
+}
+
+/// Rejects an empty matrix, and a sparse one whose offsets or genes are out of order or range.
+void require_valid(const AnyMatrixView& matrix);
+
+/// Where a sample's stored values from that gene on begin.
+inline std::int64_t position_of(const SparseMatrixView& matrix, std::size_t gene, std::size_t sample) {
+    return std::lower_bound(matrix.genes + matrix.sample_starts[sample],
+                            matrix.genes + matrix.sample_starts[sample + 1], static_cast<std::int64_t>(gene)) -
+           matrix.genes;
+}
+
+/// Calls `visit(gene, value)` for the genes from `begin` to before `end`.
+template <typename Visit>
+void for_each_nonzero_in_sample(const AnyMatrixView& matrix, std::size_t sample, std::size_t begin, std::size_t end,
+                                const Visit& visit) {
+    if (const auto* dense = std::get_if<MatrixView>(&matrix)) {
+        for (std::size_t gene = begin; gene < end; ++gene) {
+            if (const double value = (*dense)(gene, sample); value != 0) visit(gene, value);
+        }
+        return;
+    }
+    const auto& sparse = std::get<SparseMatrixView>(matrix);
+    const std::int64_t first = begin == 0 ? sparse.sample_starts[sample] : position_of(sparse, begin, sample);
+    const std::int64_t last =
+        end == sparse.n_genes ? sparse.sample_starts[sample + 1] : position_of(sparse, end, sample);
+    for (std::int64_t k = first; k < last; ++k) {
+        if (sparse.values[k] != 0) visit(static_cast<std::size_t>(sparse.genes[k]), sparse.values[k]);
+    }
+}
+
+/// How many genes one task of `for_each_nonzero` takes.
+std::size_t genes_per_task(const AnyMatrixView& matrix, const Execution& execution);
+
+/// Calls `visit(gene, sample, value)`. One thread has all of a gene's values, in the order of the samples.
+template <typename Visit>
+void for_each_nonzero(const AnyMatrixView& matrix, const Execution& execution, std::string_view phase,
+                      const Visit& visit) {
+    const std::size_t n_genes = n_genes_of(matrix);
+    const std::size_t n_samples = n_samples_of(matrix);
+    const std::size_t band = genes_per_task(matrix, execution);
+    parallel_for((n_genes + band - 1) / band, execution, phase, [&](std::size_t task, unsigned /*worker*/) {
+        for (std::size_t sample = 0; sample < n_samples; ++sample) {
+            for_each_nonzero_in_sample(matrix, sample, task * band, std::min(n_genes, (task + 1) * band),
+                                       [&](std::size_t gene, double value) { visit(gene, sample, value); });
+        }
+    });
+}
+
+/// Reads a matrix gene by gene. Of a sparse one it copies the `wanted` genes, and the others then read as all 0.
+class GeneRows {
+public:
+    explicit GeneRows(const MatrixView& matrix) : dense_(matrix), n_samples_(matrix.n_samples) {}
+    GeneRows(const AnyMatrixView& matrix, const std::vector<char>& wanted, const Execution& execution,
+             std::string_view phase);
+
+    [[nodiscard]] std::size_t n_samples() const { return n_samples_; }
+
+    /// Calls `visit(sample, value)`, in the order of the samples.
+    template <typename Visit>
+    void for_each_nonzero(std::size_t gene, const Visit& visit) const {
+        if (dense_.data == nullptr) {
+            for (std::size_t k = starts_[gene]; k < starts_[gene + 1]; ++k) visit(std::size_t{samples_[k]}, values_[k]);
+            return;
+        }
+        for (std::size_t sample = 0; sample < n_samples_; ++sample) {
+            if (const double value = dense_(gene, sample); value != 0) visit(sample, value);
+        }
+    }
+
+    /// Sets `row` to the gene's value in every sample.
+    void expand(std::size_t gene, std::vector<double>& row) const;
+
+private:
+    MatrixView dense_;
+    std::size_t n_samples_;
+    std::vector<std::size_t> starts_;
+    std::vector<Index> samples_;
+    std::vector<double> values_;
+};
+
+}  // namespace genetile

@@ -1,0 +1,218 @@
+"""Sparse input stays sparse, and gives what the dense matrix gives."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import genetile as gt
+from genetile._core import signature as core
+from genetile._core.transform import gene_moments
+from genetile._matrix import Matrix, as_frame, as_matrix, is_sparse_frame
+from genetile.cli import main
+
+
+def cells(seed=0, n_genes=700, n_cells=150):
+    """Shallow counts of three kinds of cell, each with 25 markers."""
+    rng = np.random.default_rng(seed)
+    means = np.repeat(np.random.default_rng(0).lognormal(-2, 1.3, (n_genes, 1)), n_cells, axis=1)
+    for kind in range(3):
+        means[25 * kind : 25 * kind + 25, kind::5] += 4
+    counts = rng.poisson(means * rng.lognormal(0, 0.4, n_cells)).astype(float)
+    return pd.DataFrame(counts, [f"g{k}" for k in range(n_genes)], [f"c{k}" for k in range(n_cells)])
+
+
+def sparse_frame(frame):
+    return as_frame(Matrix(sparse.csc_array(frame.to_numpy()), frame.index, frame.columns, labelled=True))
+
+
+def scaled(counts):
+    return counts / counts.sum() * 1000
+
+
+def with_gaps(counts):
+    return counts.mask(np.random.default_rng(0).random(counts.shape) < 0.01)
+
+
+def imputed(counts):
+    return with_gaps(counts).T.fillna(counts.mean(axis=1)).T
+
+
+KINDS = {
+    "counts": (lambda counts: counts, {}),
+    "gaps": (with_gaps, {}),
+    "imputed": (imputed, {"scale": "counts"}),
+    "a ceiling": (lambda counts: counts.clip(upper=6), {"scale": "counts"}),
+    "log1p": (np.log1p, {"scale": "ln"}),
+    "scaled logs": (lambda counts: np.log1p(scaled(counts)), {"scale": "ln"}),
+    "not normalized": (lambda counts: counts, {"normalize": False}),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_result_is_that_of_the_dense_matrix(kind, tmp_path):
+    change, options = KINDS[kind]
+    X, new = change(cells()), change(cells(1)).iloc[::-1].iloc[:-10]
+    dense, kept = gt.analyze(X, **options), gt.analyze(sparse_frame(X), **options)
+    assert len(kept.biclusters) >= 3
+    assert is_sparse_frame(kept.log_values)
+    pd.testing.assert_frame_equal(kept.log_values.sparse.to_dense(), dense.log_values)
+    pd.testing.assert_frame_equal(kept.biclusters.members(), dense.biclusters.members())
+    pd.testing.assert_frame_equal(kept.biclusters.scores, dense.biclusters.scores)
+
+    kept.save(tmp_path, report=False)
+    loaded = gt.load(tmp_path)
+    np.testing.assert_array_equal(loaded.log_matrix.values.toarray(), kept.log_matrix.values.toarray())
+    for platform in ("same", "other"):
+        expected = dense.predict(new, platform=platform, **options)
+        got = loaded.predict(sparse_frame(new), platform=platform, **options)
+        pd.testing.assert_frame_equal(got.scores, expected.scores)
+        pd.testing.assert_frame_equal(got.replication, expected.replication, rtol=1e-3)
+
+
+def test_intensities_are_shifted_so_that_zeros_stay_zeros():
+    X = scaled(cells())
+    dense, kept = gt.analyze(X, scale="linear"), gt.analyze(sparse_frame(X), scale="linear")
+    assert is_sparse_frame(kept.log_values)
+    np.testing.assert_allclose(kept.log_values, dense.log_values - dense.log_values.min(axis=None), atol=1e-12)
+    for result, other in ((dense, sparse_frame(X)), (kept, X)):
+        np.testing.assert_allclose(result.predict(other).scores, result.biclusters.scores, atol=1e-9)
+
+
+def test_chance_ties_of_counts_follow_the_factors():
+    for X in (cells(), cells() + (cells(1) > 3) * np.random.default_rng(0).random((700, 150))):
+        result = gt.analyze(X, scale="counts")
+        changed = ~np.isclose(result.log_values, np.log2(1 + result.centralization.normalized))
+        assert changed.any(axis=1).mean() < 0.005
+
+
+def test_chance_ties_of_rounded_logs_follow_the_factors():
+    rng = np.random.default_rng(0)
+    X = rng.normal(rng.normal(8, 2, (500, 1)) + rng.normal(0, 0.3, 80), 0.4).round(2)
+    assert gt.analyze(X, scale="log2").ties["gene"].nunique() < 10
+
+
+@pytest.mark.parametrize("layout", [lambda X: X, sparse_frame], ids=["dense", "sparse"])
+def test_the_fitted_samples_get_their_scores_again_despite_a_ceiling(layout):
+    X = layout(cells().clip(upper=4))
+    result = gt.analyze(X, scale="counts")
+    assert len(result.ties) > 75
+    prediction = result.predict(X)
+    exact = np.abs(np.log2(prediction.factors / result.centralization.factors)) < 0.03
+    assert exact.any()
+    np.testing.assert_allclose(prediction.scores[exact], result.biclusters.scores[exact], atol=0.02)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_moments_and_scores_are_the_plain_formulas(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(1, 1, (400, 60)) * (rng.random((400, 60)) < rng.uniform(0.1, 0.9))
+    values[:30, :15] += 3
+    values[30:][rng.random((370, 60)) < 0.03] = np.nan
+    stored = sparse.csc_array(values)
+    stored.data[:: 1 + seed * 50][:3] = 0
+    values = stored.toarray()
+    expected = (~np.isnan(values)).sum(axis=1), np.nanmean(values, axis=1), np.nanstd(values, axis=1, ddof=1)
+    np.testing.assert_allclose(gene_moments(stored, 2), expected)
+
+    changes = (values - expected[1][:, None])[30:][expected[2][30:] > 0]
+    shifts = [np.sort(column)[(~np.isnan(column)).sum() // 2] for column in changes.T]
+    effects = values[:30, :15].mean(axis=1) - values[:30, 15:].mean(axis=1)
+    sums = effects / values[:30].std(axis=1) @ (values[:30] - shifts)
+    signatures, scores = core.fit_and_score(stored, [(np.arange(30), np.arange(15))], 2)
+    np.testing.assert_allclose(scores, (sums - sums[15:].mean()) / (sums[:15].mean() - sums[15:].mean()))
+    assert np.array_equal(core.score_samples(values, signatures, 1), scores)
+
+
+def test_the_input_is_neither_changed_nor_kept():
+    stored = sparse.csc_array(cells().to_numpy())
+    for normalize in (True, False):
+        logs = gt.analyze(stored, normalize=normalize).log_matrix.values
+        assert not any(np.shares_memory(getattr(logs, part), getattr(stored, part)) for part in ("data", "indices"))
+    unsorted = sparse.csc_array((np.array([1, 200, 200], np.uint8), [2, 0, 0], [0, 3]), shape=(3, 1))
+    assert as_matrix(unsorted, keep_sparse=True).values.toarray().ravel().tolist() == [400, 0, 1]
+    assert unsorted.indices.tolist() == [2, 0, 0]
+
+
+def beyond_the_dense_limit():
+    counts = sparse.csc_array(cells(n_cells=1500).to_numpy())
+    return sparse.vstack([counts, sparse.csc_array((200_000, 1500))], format="csc")
+
+
+def test_a_matrix_beyond_the_dense_limit_is_analyzed_saved_and_predicted(tmp_path):
+    X = beyond_the_dense_limit()
+    tracemalloc.start()
+    try:
+        result = gt.analyze(X, stability=1)
+        prediction = result.predict(X)
+        assert tracemalloc.get_traced_memory()[1] < X.shape[0] * X.shape[1]
+    finally:
+        tracemalloc.stop()
+    assert prediction.replication["replicates"][:3].all()
+    result.save(tmp_path)
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 10e6
+
+
+@pytest.mark.parametrize("options", [{"method": "msbe"}, {"adjust": "batch"}])
+def test_steps_that_need_a_dense_matrix_refuse_before_anything_is_hashed(options, monkeypatch):
+    monkeypatch.setattr("genetile.analysis.pipeline.take_in", pytest.fail)
+    with pytest.raises(ValueError, match="over the limit"):
+        gt.analyze(beyond_the_dense_limit(), **options)
+    with pytest.raises(ValueError, match="over the limit"):
+        gt.analyze(np.broadcast_to(np.float32(1), (2**15, 2**14)))
+
+
+def test_adjusting_and_msbe_work_within_the_limit():
+    X = cells()
+    sheet = pd.DataFrame({"batch": ["a", "b"] * 75}, index=X.columns)
+    for options in ({"method": "msbe", "seed": 0}, {"adjust": "batch", "annotations": sheet}):
+        dense, kept = gt.analyze(X, **options), gt.analyze(sparse_frame(X), **options)
+        pd.testing.assert_frame_equal(kept.biclusters.members(), dense.biclusters.members())
+
+
+def test_a_checkpoint_knows_its_sparse_matrix(tmp_path):
+    X = sparse_frame(cells())
+    first, again = (gt.analyze(X, checkpoint=tmp_path).biclusters for _ in range(2))
+    pd.testing.assert_frame_equal(first.members(), again.members())
+    with pytest.raises(ValueError, match="from other data"):
+        gt.analyze(sparse_frame(cells(1)), checkpoint=tmp_path)
+
+
+@pytest.fixture
+def h5ad(tmp_path):
+    anndata = pytest.importorskip("anndata")
+
+    def write(frame):
+        labels = {"obs": pd.DataFrame(index=frame.columns), "var": pd.DataFrame(index=frame.index)}
+        anndata.AnnData(sparse.csr_matrix(frame.T, dtype=np.float32), **labels).write_h5ad(tmp_path / "cells.h5ad")
+        return tmp_path / "cells.h5ad"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("format", "matrix"), [("tsv", "normalized.matrix.mtx.gz"), ("h5ad", "normalized.h5ad")], ids=["mtx", "h5ad"]
+)
+def test_the_command_writes_the_normalized_matrix_sparse(h5ad, tmp_path, format, matrix):
+    X, out = cells(), tmp_path / "out"
+    main(["run", str(h5ad(X)), "-o", str(out), "--format", format, "-q"], standalone_mode=False)
+    written = gt.read(out / matrix)
+    assert is_sparse_frame(written)
+    assert not (out / "normalized.tsv").exists()
+    expected = X / gt.load(out).centralization.factors
+    pd.testing.assert_frame_equal(written.sparse.to_dense(), expected, check_names=False, check_exact=True)
+
+
+@pytest.mark.filterwarnings("ignore:Variable names")
+@pytest.mark.parametrize(
+    "options",
+    [{"transpose": True}, *({"duplicates": way} for way in ("keep", "sum", "mean", "median", "max", "first"))],
+)
+def test_reading_options_keep_it_sparse(h5ad, tmp_path, options):
+    X = with_gaps(cells()).iloc[:60, :20].rename(index={"g3": "g1", "g40": "g1", "g9": "g50"})
+    X.to_csv(tmp_path / "dense.csv")
+    kept = gt.read(h5ad(X), **options)
+    assert is_sparse_frame(kept)
+    pd.testing.assert_frame_equal(kept.sparse.to_dense(), gt.read(tmp_path / "dense.csv", **options), check_names=False)
