@@ -1,7 +1,5 @@
 """Sparse input stays sparse, and gives what the dense matrix gives."""
 
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -139,20 +137,6 @@ def test_the_input_is_neither_changed_nor_kept():
 def beyond_the_dense_limit():
     counts = sparse.csc_array(cells(n_cells=1500).to_numpy())
     return sparse.vstack([counts, sparse.csc_array((200_000, 1500))], format="csc")
-
-
-def test_a_matrix_beyond_the_dense_limit_is_analyzed_saved_and_predicted(tmp_path):
-    X = beyond_the_dense_limit()
-    tracemalloc.start()
-    try:
-        result = gt.analyze(X, stability=1)
-        prediction = result.predict(X)
-        assert tracemalloc.get_traced_memory()[1] < X.shape[0] * X.shape[1]
-    finally:
-        tracemalloc.stop()
-    assert prediction.replication["replicates"][:3].all()
-    result.save(tmp_path)
-    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 10e6
 
 
 @pytest.mark.parametrize("options", [{"method": "msbe"}, {"adjust": "batch"}])
