@@ -1,4 +1,4 @@
-"""The checksum of a matrix in memory, by which results and checkpoints name their input."""
+"""Checksums of values in memory, by which results and checkpoints name their input, and samples are recognized."""
 
 import hashlib
 
@@ -25,3 +25,14 @@ def checksum(values: Values) -> str:
         missing = np.isnan(block)
         digest.update((np.where(missing, np.nan, block) if missing.any() else block).data)
     return digest.hexdigest()
+
+
+def sample_checksum(values: Values, sample: int) -> bytes:
+    """Return a digest of one column, which is the same whether it is dense or sparse."""
+    if is_sparse(values):
+        stored = slice(*values.indptr[sample : sample + 2])
+        genes, cells = values.indices[stored], values.data[stored]
+    else:
+        genes, cells = np.arange(len(values)), values[:, sample]
+    kept = cells != 0
+    return hashlib.sha256(genes[kept].astype(np.int32).tobytes() + cells[kept].tobytes()).digest()

@@ -1,4 +1,4 @@
-"""The public functions are typed, and the examples in their docstrings run."""
+"""The public functions are typed, say what they return, and have examples that run."""
 
 import doctest
 import inspect
@@ -38,9 +38,17 @@ def test_only_forwarded_options_may_be_of_any_type(item):
         assert untyped <= {inspect.getfullargspec(function).varkw}, function.__name__
 
 
+@pytest.mark.parametrize("function", [*filter(inspect.isfunction, PUBLIC)], ids=lambda item: item.__name__)
+def test_a_function_says_what_it_returns(function):
+    assert ("Returns\n-------" in inspect.getdoc(function)) == (
+        inspect.signature(function).return_annotation is not None
+    )
+
+
 @pytest.mark.parametrize("item", PUBLIC, ids=lambda item: item.__name__)
 def test_the_examples_run(item, tmp_path, monkeypatch):
     """As in NumPy's and pandas' docstrings, the usual imports are taken for granted."""
+    assert ">>>" in item.__doc__
     monkeypatch.chdir(tmp_path)
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     for test in doctest.DocTestFinder().find(item, globs={"gt": gt, "np": np, "pd": pd}):

@@ -90,6 +90,18 @@ def analyze(
         By default 0, or for ``"msbe"`` one that is drawn. The result records it.
     **search
         Options of the search, such as ``model``, ``min_genes``, ``executor`` or ``checkpoint``.
+
+    Returns
+    -------
+    Analysis
+        The result of each step, with notes on what was assumed.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> result = gt.analyze(2 ** (logs + 10))
+    >>> result.centralization.scale, result.biclusters[0].shape
+    ('linear', (20, 12))
     """
     _check_steps(normalize, method, search)
     stability = whole_number("stability", stability)

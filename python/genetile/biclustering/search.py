@@ -69,6 +69,18 @@ def bicluster(
         A ``dask.distributed.Client`` to spread the references over.
     checkpoint
         A folder that keeps the work done, so that the same call can resume after a kill.
+
+    Returns
+    -------
+    Biclusters
+        The significant biclusters, best first. If there are none, the notes say why.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> found[0].shape, gt.match_score(truth, found)
+    ((20, 12), 1.0)
     """
     matrix = as_searchable(X)
     options = {

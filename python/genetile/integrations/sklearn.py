@@ -1,7 +1,6 @@
 """The scikit-learn classes. As everywhere in scikit-learn, X is samples x genes."""
 
 from collections.abc import Hashable, Iterable
-from hashlib import blake2b
 from numbers import Integral
 from typing import Any, Self, cast
 
@@ -9,9 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._checksum import sample_checksum
 from .._core.signature import fit_and_score, score_samples
 from .._extras import import_extra
-from .._matrix import as_matrix
+from .._matrix import Matrix, as_matrix
 from .._options import resolve_threads
 from .._types import MatrixLike, SparseMatrix
 from ..biclustering.search import bicluster
@@ -97,27 +97,26 @@ class Centralizer(OneToOneFeatureMixin, TransformerMixin, _Estimator):  # type: 
         values = self._validated(X, ensure_min_samples=2)
         self.centralization_ = centralize(self._genes_by_samples(values, X), **self.get_params(deep=False))
         self.factors_ = np.asarray(self.centralization_.factors)
-        self._fitted_factors = dict(zip(_fingerprints(values), self.factors_, strict=True))
+        self._fitted_factors = dict(zip(_checksums(as_matrix(values.T, keep_sparse=True)), self.factors_, strict=True))
         return self
 
     def transform(self, X: MatrixLike) -> np.ndarray | SparseMatrix:
         """Return X, which is samples x genes, with each sample's factor taken out."""
         check_is_fitted(self)
         values = self._validated(X, reset=False)
-        factors = np.array([self._fitted_factors.get(key, np.nan) for key in _fingerprints(values)])
+        matrix = as_matrix(values.T, keep_sparse=True)
+        factors = np.array([self._fitted_factors.get(key, np.nan) for key in _checksums(matrix)])
         if (new := np.flatnonzero(np.isnan(factors))).size:
             given = X.iloc[new] if isinstance(X, pd.DataFrame) else None
             placed = self.centralization_.place(self._genes_by_samples(values[new], given), n_threads=self.n_threads)
             factors[new] = placed.factors
-        matrix, threads = as_matrix(values.T, keep_sparse=True), resolve_threads(self.n_threads)
-        fit = self.centralization_
+        fit, threads = self.centralization_, resolve_threads(self.n_threads)
         normalized: np.ndarray | SparseMatrix = apply_factors(matrix, factors, fit.scale, fit.log1p_of, threads, None).T
         return normalized
 
 
-def _fingerprints(values: Any) -> list[bytes]:
-    rows = (values[[i]].toarray() for i in range(values.shape[0])) if sparse.issparse(values) else values
-    return [blake2b(row.tobytes(), digest_size=16).digest() for row in rows]
+def _checksums(matrix: Matrix) -> list[bytes]:
+    return [sample_checksum(matrix.values, sample) for sample in range(len(matrix.samples))]
 
 
 class Biclusterer(ClassNamePrefixFeaturesOutMixin, BiclusterMixin, TransformerMixin, _Estimator):  # type: ignore[misc]

@@ -1,12 +1,12 @@
 """What the user should know about a centralization, and why one failed."""
 
 from collections import defaultdict
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._checksum import sample_checksum
 from .._labels import list_some, make_unique
 from .._matrix import Matrix, is_sparse
 from .._spelling import NAME, spell
@@ -28,18 +28,10 @@ def identical_sample_notes(matrix: Matrix, factors: np.ndarray | None = None) ->
     _, kinds, sizes = np.unique(np.asarray(keys), return_inverse=True, return_counts=True)
     copies = defaultdict(list)
     for sample in np.flatnonzero(sizes[kinds] > 1).tolist():
-        copies[_digest(values, sample)].append(sample)
+        copies[sample_checksum(values, sample)].append(sample)
     groups = [group for group in copies.values() if len(group) > 1]
     listed = list_groups(groups, make_unique(matrix.samples))
     return [f"These samples are identical, so check that none came twice: {listed}."] if groups else []
-
-
-def _digest(values: Any, sample: int) -> bytes:
-    if not is_sparse(values):
-        return blake2b(values[:, sample].tobytes()).digest()
-    stored = slice(*values.indptr[sample : sample + 2])
-    kept = values.data[stored] != 0
-    return blake2b(values.indices[stored][kept].tobytes() + values.data[stored][kept].tobytes()).digest()
 
 
 def poor_fit_notes(samples: pd.DataFrame) -> list[str]:

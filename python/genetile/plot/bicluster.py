@@ -39,6 +39,17 @@ def heatmap(
     `values` is the genes x samples matrix that was searched. Each gene is shown as its change from its mean in the
     other samples. `annotations`, indexed by sample, become bars above: of more than six, those that go best with
     the bicluster. `gene_names` maps ids to the names to show, as `Analysis.gene_names` does.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on: `ax`, or else those of a new figure.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> gt.plot.heatmap(found[0], logs).figure.savefig("heatmap.pdf")
     """
     matrix = _searched(bicluster, values)
     view = view_of(bicluster, matrix.values)
@@ -79,6 +90,17 @@ def profiles(bicluster: Bicluster, values: MatrixLike, *, ax: Axes | None = None
 
     `values` is the genes x samples matrix that was searched, and genes are shifted as in `heatmap`. Of more than 300
     genes, 300 are drawn, evenly spread from the strongest member to the weakest.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on: `ax`, or else those of a new figure.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> gt.plot.profiles(found[0], logs).figure.savefig("profiles.pdf")
     """
     matrix = _searched(bicluster, values)
     view = view_of(bicluster, matrix.values, most_genes=_MOST_LINES)

@@ -27,6 +27,18 @@ def distributions(centralization: Centralization, *, axes: Sequence[Axes] | None
 
     Zeros have no logarithm and are commoner in shallow samples, so the genes shown are those measured in nine samples
     of ten, or the 50 commonest. Beyond 4000 genes or 1000 samples, evenly spread ones stand for all.
+
+    Returns
+    -------
+    tuple of Axes
+        The axes for the values before, and for those after.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"a": [100.0, 200.0, 300.0], "b": [400.0, 800.0, 1200.0]})
+    >>> fit = gt.centralize(X, scale="linear")
+    >>> before, after = gt.plot.distributions(fit)
+    >>> after.figure.savefig("distributions.pdf")
     """
     samples = _samples(centralization)
     if axes is None:
@@ -49,7 +61,19 @@ def distributions(centralization: Centralization, *, axes: Sequence[Axes] | None
 
 
 def factors(centralization: Centralization, *, ax: Axes | None = None) -> Axes:
-    """Draw each sample's factor with its 95% interval, and mark the samples that fit badly."""
+    """Draw each sample's factor with its 95% interval, and mark the samples that fit badly.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on: `ax`, or else those of a new figure.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"a": [100.0, 200.0, 300.0], "b": [400.0, 800.0, 1200.0]})
+    >>> fit = gt.centralize(X, scale="linear")
+    >>> gt.plot.factors(fit).figure.savefig("factors.pdf")
+    """
     samples = _samples(centralization)
     ax = style.axes_or_new(ax, 7.2, 3.2)
     factor, poor = samples["factor"].to_numpy(), samples["poor_fit"].to_numpy(dtype=bool)
@@ -83,6 +107,17 @@ def residuals(centralization: Centralization, *, ax: Axes | None = None) -> Axes
 
     Where most pairs were compared this is a matrix (row to column), in which a stripe is a sample that fits badly.
     Otherwise, and beyond 200 samples, it is the spread of each sample's residuals.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on: `ax`, or else those of a new figure.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"a": [100.0, 200.0, 300.0], "b": [400.0, 800.0, 1200.0]})
+    >>> fit = gt.centralize(X, scale="linear")
+    >>> gt.plot.residuals(fit).figure.savefig("residuals.pdf")
     """
     names, pairs = make_unique(_samples(centralization).index), centralization.pairs
     first, second = (names.get_indexer(pd.Index(pairs[end])) for end in ("sample_a", "sample_b"))

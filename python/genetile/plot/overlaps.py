@@ -17,6 +17,17 @@ def overview(found: Biclusters, *, ax: Axes | None = None) -> Axes:
     """Draw each bicluster's size, and what each two share: genes below the diagonal, and samples above it.
 
     An overlap is the share of the smaller one's genes, or samples, that the other also has.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on: `ax`, or else those of a new figure.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> gt.plot.overview(found).figure.savefig("overview.pdf")
     """
     require_biclusters(found)
     count = len(found)

@@ -33,6 +33,18 @@ def kaplan_meier(
     """Draw the survival of the samples of bicluster `rank`, and of the others. A tick marks a censored time.
 
     `annotations` is indexed by sample, and `survival` names its columns of the time and the event.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on: `ax`, or else those of a new figure.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> found = gt.bicluster(logs)
+    >>> sheet = pd.DataFrame({"months": range(1, 41), "died": [1, 1, 1, 0] * 10})
+    >>> gt.plot.kaplan_meier(found, 1, sheet, ("months", "died")).figure.savefig("survival.pdf")
     """
     require_biclusters(found)
     bicluster = next((item for item in found if item.rank == rank), None)

@@ -31,7 +31,17 @@ _ROWS_SHOWN = 10
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Analysis:
-    """The result of each step that was run, and None for the others. Matrices are genes x samples."""
+    """The result of each step that was run, and None for the others. Matrices are genes x samples.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> result = gt.analyze(2 ** (logs + 10))
+    >>> result.summary()["n_genes"].tolist()
+    [20]
+    >>> result.enrichment is None
+    True
+    """
 
     centralization: Centralization | None = None
     biclusters: Biclusters | None = None
@@ -104,7 +114,20 @@ class Analysis:
         n_threads: int | None = None,
         progress: Progress = False,
     ) -> "Analysis":
-        """Return a copy with the biclusters compared to what is given, without searching again. See `analyze`."""
+        """Return a copy with the biclusters compared to what is given, without searching again. See `analyze`.
+
+        Returns
+        -------
+        Analysis
+            It has the new tables, and keeps the earlier ones that they do not replace.
+
+        Examples
+        --------
+        >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+        >>> result = gt.analyze(2 ** (logs + 10))
+        >>> set(result.interpret(gene_sets={"planted": range(20)}).enrichment["term"])
+        {'planted'}
+        """
         return _operations.interpret(
             self,
             *self._labels(),
@@ -147,6 +170,18 @@ class Analysis:
             The new samples' sheet. It is needed if this analysis was adjusted.
         gene_ids
             Translates the new ids into the fitted ids or names. See `analyze`.
+
+        Returns
+        -------
+        Prediction
+            The scores, the assignments, and a test of replication for each bicluster.
+
+        Examples
+        --------
+        >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+        >>> result = gt.analyze(2 ** (logs + 10))
+        >>> result.predict(2 ** (logs[:, :5] + 10)).scores.shape
+        (5, 1)
         """
         return _operations.predict(
             self,

@@ -99,7 +99,21 @@ def as_update(folder: Path, saved: Analysis, updated: Analysis) -> dict[str, Any
 
 
 def load(folder: FilePath) -> Analysis:
-    """Read back what `Analysis.save` or the command line wrote. Nothing is unpickled."""
+    """Read back what `Analysis.save` or the command line wrote. Nothing is unpickled.
+
+    Returns
+    -------
+    Analysis
+        The result that was saved, with the same values and labels.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"a": [100.0, 200.0, 300.0], "b": [400.0, 800.0, 1200.0]})
+    >>> fit = gt.centralize(X, scale="linear")
+    >>> fit.save("out")
+    >>> gt.load("out").centralization.factors.equals(fit.factors)
+    True
+    """
     folder = Path(folder).expanduser()
     if not folder.is_dir() or not current(folder, RECORD).is_file():
         raise FileNotFoundError(f"{folder} is not a saved genetile result, which is a folder with a {RECORD}")

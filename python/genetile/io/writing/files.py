@@ -55,6 +55,12 @@ def write(
         False leaves out the row labels, except in GCT and h5ad.
     n_threads, progress
         As for `read_dataset`.
+
+    Examples
+    --------
+    >>> gt.write(pd.DataFrame({"a": [0.1, None]}, ["TP53", "MYC"]), "table.csv")
+    >>> gt.io.read_text("table.csv").splitlines()
+    [',a', 'TP53,0.1', 'MYC,NA']
     """
     target = Path(path)
     suffix = format_suffix(target)
@@ -82,7 +88,15 @@ def write(
 
 
 def write_gmt(biclusters: Iterable[_Bicluster], path: FilePath) -> None:
-    """Write each bicluster's genes as a gene set. Repeated ids lose their marks, so that other programs know them."""
+    """Write each bicluster's genes as a gene set. Repeated ids lose their marks, so that other programs know them.
+
+    Examples
+    --------
+    >>> logs, truth = gt.simulate.implanted((200, 40), [(20, 12)], shuffle=False)
+    >>> gt.io.write_gmt(gt.bicluster(logs), "biclusters.gmt")
+    >>> gt.io.read_text("biclusters.gmt").split()[0]
+    'bicluster_1'
+    """
     with atomic_path(path) as draft:
         _write_pieces(_format_gmt(biclusters), draft, Path(path))
 
