@@ -132,12 +132,14 @@ def cohort(seed, n_genes=700, n_samples=60):
     return values, classes, modules
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_list_is_that_of_the_plain_version(seed):
     values, _, _ = cohort(seed)
-    if seed % 2:
+    if seed in (1, 3):
         values = np.maximum(values, np.quantile(values, 0.2, axis=1, keepdims=True))
         values[np.random.default_rng(seed).random(values.shape) < 0.02] = np.nan
+    if seed >= 4:
+        values = np.maximum(values - np.quantile(values, 0.6, axis=1, keepdims=True) + np.linspace(-0.5, 0.5, 60), 0)
     found, plain = gt.bicluster(values, max_overlap=1), programmes.search(values)
     assert {kind for kind, *_ in plain} >= {"group", "module"}
     assert list(found.to_frame()["kind"]) == [kind for kind, *_ in plain]
@@ -163,6 +165,15 @@ def test_a_gene_too_quiet_for_the_pool_still_joins():
     values[[0, 40]] /= 3
     found = gt.bicluster(values + rng.normal(8, 2, (6000, 1)))
     assert [(item.genes.min(), item.genes.max()) for item in found] == [(0, 39), (40, 49)]
+
+
+def test_the_list_fills_although_the_leading_biclusters_have_too_few_genes():
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((6000, 150))
+    values[:240] += np.repeat(rng.normal(0, 3, (40, 150)), 6, axis=0)
+    values[240:330] += np.repeat(rng.normal(0, 1.5, (3, 150)), 30, axis=0)
+    found = gt.bicluster(values, min_genes=20, max_biclusters=3)
+    assert sorted(item.genes.min() // 30 for item in found) == [8, 9, 10]
 
 
 def test_neither_the_seed_nor_the_order_of_the_table_matters():
@@ -325,6 +336,9 @@ for model in ("additive", "shift_scale"):
     print(found.members().to_csv(), found.to_frame().to_csv())
 rng = np.random.default_rng(0)
 found = gt.bicluster(rng.normal(rng.standard_t(3, (400, 9)) @ rng.standard_t(3, (9, 300)), 3), n_threads=N)
+print(found.members().to_csv(), found.to_frame().to_csv())
+rates = rng.lognormal(-2, 1, (500, 1)) * np.exp(rng.normal(0, 1, (500, 4))[:, rng.integers(4, size=1100)])
+found = gt.bicluster(np.log2(1 + rng.poisson(rates)), n_threads=N)
 print(found.members().to_csv(), found.to_frame().to_csv())
 """
 

@@ -47,11 +47,12 @@ def step(high):
 
 
 def split(profile):
-    n, order = len(profile), highest(profile)
-    sizes = np.arange(3, n - 2)
-    between = profile[order].cumsum()[sizes - 1] ** 2 / (sizes * (n - sizes))
-    is_one_sample = (profile**2).max() / (n - 1) > between.max()
-    return np.isin(np.arange(n), order[: 0 if is_one_sample else sizes[between.argmax()]])
+    n = len(profile)
+    bins = np.floor((profile.max() - profile) * 255.5 / np.ptp(profile))
+    sides = [high for last in np.unique(bins) if 3 <= (high := bins <= last).sum() <= n - 3]
+    between = [profile[high].sum() ** 2 / (high.sum() * (~high).sum()) for high in sides]
+    is_one_sample = (profile**2).max() / (n - 1) >= max(between, default=0)
+    return np.zeros(n, dtype=bool) if is_one_sample else sides[np.argmax(between)]
 
 
 def reported(high):
@@ -79,15 +80,17 @@ def standardize(x):
         return np.array([median(values[strata == k]) for k in range(strata.max() + 1)])[strata]
 
     floor, ceiling = (repeated(x == end(x, axis=1, keepdims=True)) for end in (np.nanmin, np.nanmax))
-    y = centred(x)
+    y, is_mostly_zero = centred(x), np.mean(x == 0) > 0.5
     if n_genes >= 50:
-        levels = median(np.where(np.isnan(x), np.nan, y), axis=0)
-        y = centred(y - np.where(floor | ceiling, levels.mean(), levels))
+        if not is_mostly_zero:
+            levels = median(np.where(np.isnan(x), np.nan, y), axis=0)
+            y = centred(y - np.where(floor | ceiling, levels.mean(), levels))
         depth = unit(floor.sum(axis=0).mean() - floor.sum(axis=0))
         trends = stratum_medians(unit(y) @ depth) * np.linalg.norm(y, axis=1) * floor.any(axis=1)
         y = centred(y - np.outer(trends, depth))
-        spreads = median(np.where(np.isnan(x), np.nan, abs(unit(y))), axis=0)
-        y = centred(y / np.maximum(spreads / median(spreads), 1))
+        if not is_mostly_zero:
+            spreads = median(np.where(np.isnan(x), np.nan, abs(unit(y))), axis=0)
+            y = centred(y / np.maximum(spreads / median(spreads), 1))
     lengths = np.linalg.norm(y, axis=1)
     scales = np.sqrt(lengths**2 + PRIOR_DEGREES * stratum_medians(lengths) ** 2 / (n - 1))
     return y / scales[:, None], scales
@@ -176,7 +179,7 @@ class Search:
         def explain_away(row):
             return (row - (row @ nearest) * nearest) / np.sqrt(max(1 - (row @ nearest) ** 2, 1e-3))
 
-        genes = genes[highest(self.z[genes] @ profile)]
+        genes = genes[highest(self.z[genes] @ profile)][: max(N_MARKERS, 32768 // n)]
         residuals = np.array([explain_away(row) for row in self.z[genes]])
 
         def berk_jones(gains, n_rivals):
