@@ -1,9 +1,10 @@
-"""What spreading `gt.msbe` over a Dask cluster costs, on one machine, and a projection from that to 100 workers."""
+"""What spreading a search over a Dask cluster costs on one machine, and for `gt.msbe`, a projection to 100 workers."""
 
 import math
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -64,6 +65,13 @@ def project(values, costs, per_task, n_workers=100):
     print(f"  {duration(total)} against {duration(one_core)} on one core: {one_core / total:.0f}x")
 
 
+def time_default_search(values, client):
+    places = {"threads": {"n_threads": N_WORKERS}, "workers": {"executor": client}}
+    best = side_by_side({name: partial(gt.bicluster, values, **where) for name, where in places.items()})
+    work = "bicluster, {} x {}, {} workers".format(*SHAPE, N_WORKERS)
+    print_ratio(work, best["workers"], f"{N_WORKERS} threads", best["threads"])
+
+
 def main():
     values = gt.simulate.implanted(SHAPE, [(100, 20)] * 5, noise=0.1, seed=1).values
     work = "msbe, {} x {}, {} x {} references".format(*SHAPE, *REFERENCES.values())
@@ -89,6 +97,7 @@ def main():
         per_task = seconds_per_task(client)
         calls = {"threads": lambda: search(n_threads=N_WORKERS), "workers": lambda: search(executor=client)}
         best = side_by_side(calls, rounds=2)
+        time_default_search(values, client)
     print_ratio(f"{work}, {N_WORKERS} workers", best["workers"], f"{N_WORKERS} threads", best["threads"])
     print(f"  overhead: {duration(per_task)} a task")
     project(values, local_costs(values), per_task)

@@ -2,6 +2,10 @@
 
 #include "kernels/lanes.hpp"
 
+#if defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
 namespace genetile::kernels {
 namespace {
 
@@ -18,6 +22,10 @@ Ints multiply_halves(Ints a, Ints b) {
     return reinterpret_cast<Ints>(_mm256_madd_epi16(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
 #elif defined(__SSE2__)
     return reinterpret_cast<Ints>(_mm_madd_epi16(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
+#elif defined(__aarch64__)
+    const auto left = reinterpret_cast<int16x8_t>(a);
+    const auto right = reinterpret_cast<int16x8_t>(b);
+    return vpaddq_s32(vmull_s16(vget_low_s16(left), vget_low_s16(right)), vmull_high_s16(left, right));
 #else
     const auto low = [](Ints words) { return reinterpret_cast<Ints>(reinterpret_cast<Words>(words) << 16) >> 16; };
     return low(a) * low(b) + (a >> 16) * (b >> 16);
