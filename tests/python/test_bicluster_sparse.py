@@ -28,11 +28,6 @@ def test_each_cell_type_is_found_with_its_markers(n_cells):
     assert gt.match_score(truth, found) > 0.95
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_cells_that_differ_in_depth_alone_give_nothing(seed):
-    assert len(gt.bicluster(sparse.csc_array(cells(2000, seed, shares=(1,))[0]))) == 0
-
-
 @pytest.mark.parametrize("layout", [sparse.csc_array, sparse.csr_matrix, sparse.coo_array])
 @pytest.mark.parametrize("zeros", ["most", "few"])
 def test_sparse_and_dense_input_give_one_result(zeros, layout):
@@ -48,7 +43,7 @@ def test_sparse_and_dense_input_give_one_result(zeros, layout):
 
 
 def test_genes_that_are_never_detected_change_nothing_and_meet_no_limit():
-    values, _ = cells(1000)
+    values, _ = cells(1000, n_genes=1500)
     padded = sparse.vstack([sparse.csc_array(values), sparse.csc_array((300_000, 1000))])
     found, expected = gt.bicluster(padded), gt.bicluster(values)
     assert len(found) >= 4

@@ -69,17 +69,14 @@ struct BiclusterResult {
 };
 
 /// The recommended search, as docs/bicluster-method.md describes it. The matrix should be on a log scale.
-BiclusterResult bicluster(const MatrixView& matrix, const BiclusterOptions& options = {},
-                          const Execution& execution = {});
-/// The same result as for the dense matrix. Time and memory follow the stored values, and the size has no limit.
-BiclusterResult bicluster(const SparseMatrixView& matrix, const BiclusterOptions& options = {},
+/// A sparse matrix gives the same result as its dense copy, at any size. Time and memory follow the stored values.
+BiclusterResult bicluster(const AnyMatrixView& matrix, const BiclusterOptions& options = {},
                           const Execution& execution = {});
 
 /// `bicluster` in pieces, to spread over machines or to resume. The job holds its own copy of the matrix.
 class BiclusterJob {
 public:
-    BiclusterJob(const MatrixView& matrix, const BiclusterOptions& options, const Execution& execution = {});
-    BiclusterJob(const SparseMatrixView& matrix, const BiclusterOptions& options, const Execution& execution = {});
+    BiclusterJob(const AnyMatrixView& matrix, const BiclusterOptions& options, const Execution& execution = {});
 
     std::size_t n_units() const;
 

@@ -8,7 +8,6 @@
 #include "bicluster/input.hpp"
 #include "bicluster/programmes/modules.hpp"
 #include "bicluster/programmes/programmes.hpp"
-#include "centralize/source.hpp"
 #include "common/overlap.hpp"
 #include "require.hpp"
 
@@ -21,19 +20,21 @@ std::vector<Index> sorted_set(std::vector<Index> positions) {
     return positions;
 }
 
-template <typename Matrix>
-BiclusterOptions validated(const Matrix& matrix, BiclusterOptions options) {
+BiclusterOptions validated(const AnyMatrixView& matrix, BiclusterOptions options) {
+    require_valid(matrix);
+    if (const auto* dense = std::get_if<MatrixView>(&matrix)) require_searchable(*dense);
     require_option(options.min_genes.value_or(smallest_side) >= smallest_side, "min_genes", "must be at least 3");
     require_option(options.min_samples.value_or(smallest_side) >= smallest_side, "min_samples", "must be at least 3");
-    require_option(options.min_genes.value_or(0) <= matrix.n_genes, "min_genes", "must be at most the number of genes");
-    require_option(options.min_samples.value_or(0) <= matrix.n_samples, "min_samples",
+    require_option(options.min_genes.value_or(0) <= n_genes_of(matrix), "min_genes",
+                   "must be at most the number of genes");
+    require_option(options.min_samples.value_or(0) <= n_samples_of(matrix), "min_samples",
                    "must be at most the number of samples");
     require_option(options.significance > 0 && options.significance <= 1, "significance",
                    "must be above 0 and at most 1");
     require_option(options.max_overlap >= 0 && options.max_overlap <= 1, "max_overlap", "must be between 0 and 1");
     require_option(options.max_biclusters > 0, "max_biclusters", "must be at least 1");
     options.around = sorted_set(std::move(options.around));
-    require_option(options.around.empty() || options.around.back() < matrix.n_genes, "around",
+    require_option(options.around.empty() || options.around.back() < n_genes_of(matrix), "around",
                    "must name genes of the matrix");
     return options;
 }
@@ -82,11 +83,6 @@ bool is_wanted(const Tile& tile, const BiclusterOptions& options) {
            (options.around.empty() || count_shared(tile.genes, options.around) > 0);
 }
 
-BiclusterResult run(const BiclusterJob& job, const Execution& execution) {
-    const std::vector<std::uint32_t> records = job.scan(0, job.n_units(), execution);
-    return job.finish(records.data(), records.size(), execution);
-}
-
 }  // namespace
 
 struct BiclusterJob::Plan {
@@ -104,24 +100,11 @@ struct BiclusterJob::Plan {
           centred(std::move(input.centred)),
           block_genes(std::move(input.block_genes)),
           blocks(input.block_matrix, among(block_genes, distinct_options), execution) {}
-
-    template <typename Matrix>
-    static std::shared_ptr<const Plan> of(const Matrix& matrix, const BiclusterOptions& options,
-                                          const Execution& execution) {
-        BiclusterOptions checked = validated(matrix, options);
-        return std::make_shared<const Plan>(std::move(checked), search::prepare(matrix, execution), execution);
-    }
 };
 
-BiclusterJob::BiclusterJob(const MatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
-    require_searchable(matrix);
-    plan_ = Plan::of(matrix, options, execution);
-}
-
-BiclusterJob::BiclusterJob(const SparseMatrixView& matrix, const BiclusterOptions& options,
-                           const Execution& execution) {
-    centralization::validate(matrix);
-    plan_ = Plan::of(matrix, options, execution);
+BiclusterJob::BiclusterJob(const AnyMatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
+    BiclusterOptions checked = validated(matrix, options);
+    plan_ = std::make_shared<const Plan>(std::move(checked), search::prepare(matrix, execution), execution);
 }
 
 std::size_t BiclusterJob::n_units() const { return plan_->blocks.n_units(); }
@@ -156,12 +139,10 @@ BiclusterResult BiclusterJob::finish(const std::uint32_t* records, std::size_t n
     return result;
 }
 
-BiclusterResult bicluster(const MatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
-    return run(BiclusterJob(matrix, options, execution), execution);
-}
-
-BiclusterResult bicluster(const SparseMatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
-    return run(BiclusterJob(matrix, options, execution), execution);
+BiclusterResult bicluster(const AnyMatrixView& matrix, const BiclusterOptions& options, const Execution& execution) {
+    const BiclusterJob job(matrix, options, execution);
+    const std::vector<std::uint32_t> records = job.scan(0, job.n_units(), execution);
+    return job.finish(records.data(), records.size(), execution);
 }
 
 }  // namespace genetile

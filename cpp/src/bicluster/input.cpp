@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "parallel.hpp"
-#include "require.hpp"
 
 namespace genetile::search {
 namespace {
@@ -50,20 +49,16 @@ Input from_sparse(SparseRows rows, const Execution& execution) {
 
 }  // namespace
 
-Input prepare(const MatrixView& matrix, const Execution& execution) {
-    std::optional<SparseRows> rows = if_mostly_zero(matrix, execution);
-    return rows ? from_sparse(std::move(*rows), execution) : from_dense(matrix, execution);
-}
-
-Input prepare(const SparseMatrixView& matrix, const Execution& execution) {
+Input prepare(const AnyMatrixView& matrix, const Execution& execution) {
     if (std::optional<SparseRows> rows = if_mostly_zero(matrix, execution))
         return from_sparse(std::move(*rows), execution);
-    std::vector<double> cells(matrix.n_genes * matrix.n_samples);
-    for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
-        for (std::int64_t k = matrix.sample_starts[sample]; k < matrix.sample_starts[sample + 1]; ++k)
-            cells[matrix.genes[k] * matrix.n_samples + sample] = matrix.values[k];
-    }
-    Input input = from_dense(MatrixView::row_major(cells.data(), matrix.n_genes, matrix.n_samples), execution);
+    if (const auto* dense = std::get_if<MatrixView>(&matrix)) return from_dense(*dense, execution);
+    const std::size_t n_samples = n_samples_of(matrix);
+    std::vector<double> cells(n_genes_of(matrix) * n_samples);
+    for_each_nonzero(matrix, execution, "preparing", [&](std::size_t gene, std::size_t sample, double value) {
+        cells[gene * n_samples + sample] = value;
+    });
+    Input input = from_dense(MatrixView::row_major(cells.data(), n_genes_of(matrix), n_samples), execution);
     if (input.block_values.empty()) input.block_values = std::move(cells);
     return input;
 }

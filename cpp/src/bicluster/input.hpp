@@ -18,7 +18,6 @@ struct Input {
     std::vector<double> block_values;
 };
 
-Input prepare(const MatrixView& matrix, const Execution& execution);
-Input prepare(const SparseMatrixView& matrix, const Execution& execution);
+Input prepare(const AnyMatrixView& matrix, const Execution& execution);
 
 }  // namespace genetile::search

@@ -4,10 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "genetile/execution.hpp"
-#include "genetile/matrix.hpp"
-#include "genetile/sparse_matrix.hpp"
-#include "genetile/tile.hpp"
+#include "common/nonzeros.hpp"
 
 namespace genetile::search {
 
@@ -19,14 +16,10 @@ struct Row {
     std::size_t size;
 };
 
-/// The values that are not 0, gene by gene.
-struct SparseRows {
+struct SparseRows : ByGene<float> {
     std::size_t n_samples = 0;
     /// The values are in this unit, so that single precision can hold them.
     double unit = 1;
-    std::vector<std::size_t> starts = {0};
-    std::vector<Index> samples;
-    std::vector<float> values;
 
     std::size_t n_rows() const { return starts.size() - 1; }
     Row operator[](std::size_t row) const {
@@ -36,8 +29,7 @@ struct SparseRows {
 
 /// The rows, if most values of the detected genes are 0, or the matrix is too large to be dense. The values decide,
 /// and not how they came, so that sparse and dense input give one result.
-std::optional<SparseRows> if_mostly_zero(const MatrixView& matrix, const Execution& execution);
-std::optional<SparseRows> if_mostly_zero(const SparseMatrixView& matrix, const Execution& execution);
+std::optional<SparseRows> if_mostly_zero(const AnyMatrixView& matrix, const Execution& execution);
 
 /// Keeps these genes and samples, which ascend.
 void keep(SparseRows& rows, const std::vector<Index>& genes, const std::vector<Index>& samples);

@@ -53,21 +53,13 @@ GeneRows::GeneRows(const AnyMatrixView& matrix, const std::vector<char>& wanted,
         dense_ = *dense;
         return;
     }
-    starts_.resize(wanted.size() + 1);
+    sparse_.starts.resize(wanted.size() + 1);
     if (std::count(wanted.begin(), wanted.end(), 0) == static_cast<std::ptrdiff_t>(wanted.size())) return;
-    std::vector<std::size_t> next(wanted.size());
-    genetile::for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t, double) { ++next[gene]; });
-    for (std::size_t gene = 0; gene < wanted.size(); ++gene) {
-        starts_[gene + 1] = starts_[gene] + (wanted[gene] != 0 ? next[gene] : 0);
-        next[gene] = starts_[gene];
-    }
-    samples_.resize(starts_.back());
-    values_.resize(starts_.back());
-    genetile::for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t sample, double value) {
-        if (wanted[gene] == 0) return;
-        samples_[next[gene]] = static_cast<Index>(sample);
-        values_[next[gene]++] = value;
+    std::vector<std::size_t> counts(wanted.size());
+    genetile::for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t, double) {
+        counts[gene] += wanted[gene] != 0 ? 1 : 0;
     });
+    sparse_ = gather_by_gene<double>(matrix, std::move(counts), [](double value) { return value; }, execution, phase);
 }
 
 void GeneRows::expand(std::size_t gene, std::vector<double>& row) const {

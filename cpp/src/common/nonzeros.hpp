@@ -71,6 +71,31 @@ void for_each_nonzero(const AnyMatrixView& matrix, const Execution& execution, s
     });
 }
 
+/// The values other than 0, gene by gene. A gene's samples ascend.
+template <typename Value>
+struct ByGene {
+    std::vector<std::size_t> starts = {0};
+    std::vector<Index> samples;
+    std::vector<Value> values;
+};
+
+/// A counting sort. `counts` has how many values each gene has, or 0 to leave it out.
+template <typename Value, typename Convert>
+ByGene<Value> gather_by_gene(const AnyMatrixView& matrix, std::vector<std::size_t> counts, const Convert& convert,
+                             const Execution& execution, std::string_view phase) {
+    ByGene<Value> rows;
+    for (const std::size_t count : counts) rows.starts.push_back(rows.starts.back() + count);
+    rows.samples.resize(rows.starts.back());
+    rows.values.resize(rows.starts.back());
+    for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t sample, double value) {
+        if (counts[gene] == 0) return;
+        const std::size_t place = rows.starts[gene + 1] - counts[gene]--;
+        rows.samples[place] = static_cast<Index>(sample);
+        rows.values[place] = convert(value);
+    });
+    return rows;
+}
+
 /// Reads a matrix gene by gene. Of a sparse one it copies the `wanted` genes, and the others then read as all 0.
 class GeneRows {
 public:
@@ -84,7 +109,8 @@ public:
     template <typename Visit>
     void for_each_nonzero(std::size_t gene, const Visit& visit) const {
         if (dense_.data == nullptr) {
-            for (std::size_t k = starts_[gene]; k < starts_[gene + 1]; ++k) visit(std::size_t{samples_[k]}, values_[k]);
+            const auto& [starts, samples, values] = sparse_;
+            for (std::size_t k = starts[gene]; k < starts[gene + 1]; ++k) visit(std::size_t{samples[k]}, values[k]);
             return;
         }
         for (std::size_t sample = 0; sample < n_samples_; ++sample) {
@@ -98,9 +124,7 @@ public:
 private:
     MatrixView dense_;
     std::size_t n_samples_;
-    std::vector<std::size_t> starts_;
-    std::vector<Index> samples_;
-    std::vector<double> values_;
+    ByGene<double> sparse_;
 };
 
 }  // namespace genetile

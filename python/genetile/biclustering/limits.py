@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from .._core.msbe import max_cells
-from .._matrix import Matrix, as_matrix
+from .._matrix import Matrix, as_matrix, holds_sparse
 from .._types import MatrixLike
 
 # The count that tells the core to take, or keep, all there are.
@@ -16,7 +16,8 @@ def require_searchable(shape: Sequence[int]) -> None:
         raise ValueError(f"the matrix has {n_cells:,} cells, over the limit of {max_cells:,}; keep fewer genes")
 
 
-def as_searchable(X: MatrixLike) -> Matrix:
+def as_searchable(X: MatrixLike, *, keep_sparse: bool = False) -> Matrix:
     """`as_matrix`, but refusing by shape first, before a sparse or narrow-typed matrix is expanded to float64."""
-    require_searchable(getattr(X, "shape", ()))
-    return as_matrix(X)
+    if not (keep_sparse and holds_sparse(X)):
+        require_searchable(getattr(X, "shape", ()))
+    return as_matrix(X, keep_sparse=keep_sparse)

@@ -82,7 +82,7 @@ def bicluster(
     >>> found[0].shape, gt.match_score(truth, found)
     ((20, 12), 1.0)
     """
-    matrix = as_searchable(X)
+    matrix = as_searchable(X, keep_sparse=True)
     options = {
         "model": one_of("model", model, Model.__members__),
         "min_genes": None if min_genes is None else whole_number("min_genes", min_genes),
