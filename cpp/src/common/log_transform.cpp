@@ -1,9 +1,13 @@
 #include "genetile/log_transform.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "common/nonzeros.hpp"
@@ -59,7 +63,18 @@ void write_each(const SparseMatrixView& matrix, double* out, const Execution& ex
     const std::int64_t* starts = matrix.sample_starts;
     const std::size_t typical_length = static_cast<std::size_t>(starts[matrix.n_samples]) / matrix.n_samples;
     parallel_rows(matrix.n_samples, typical_length, execution, phase, [&](std::size_t sample) {
-        for (std::int64_t k = starts[sample]; k < starts[sample + 1]; ++k) out[k] = function(matrix.values[k]);
+        // A sample's counts take few values, so the latest results are kept, by a hash of the value.
+        constexpr unsigned slot_bits = 6;
+        std::array<std::pair<double, double>, std::size_t{1} << slot_bits> latest{};
+        latest.fill({std::numeric_limits<double>::quiet_NaN(), 0});
+        for (std::int64_t k = starts[sample]; k < starts[sample + 1]; ++k) {
+            const double value = matrix.values[k];
+            std::uint64_t bits = 0;
+            std::memcpy(&bits, &value, sizeof bits);
+            auto& [known, result] = latest[bits * 0x9e3779b97f4a7c15U >> (64 - slot_bits)];
+            if (known != value) result = function(known = value);
+            out[k] = result;
+        }
     });
 }
 

@@ -26,12 +26,15 @@ bool is_whole(double value) {
 struct Range {
     double least = std::numeric_limits<double>::infinity();
     double greatest = -std::numeric_limits<double>::infinity();
+    std::size_t n_greatest = 0;
     std::size_t n_nonzeros = 0;
     std::size_t n_fractions = 0;
 
     void include(double value) {
         least = std::min(least, value);
-        greatest = std::max(greatest, value);
+        if (!(value >= greatest)) return;
+        n_greatest = value == greatest ? n_greatest + 1 : 1;
+        greatest = value;
     }
 };
 
@@ -43,7 +46,9 @@ std::vector<Range> gene_ranges(const AnyMatrixView& matrix, const Execution& exe
         if (!is_whole(value)) ++ranges[gene].n_fractions;
     });
     for (Range& range : ranges) {
-        if (range.n_nonzeros < n_samples_of(matrix)) range.include(0);
+        // Two zeros are enough to tell that 0 is repeated.
+        const std::size_t n_zeros = std::min<std::size_t>(2, n_samples_of(matrix) - range.n_nonzeros);
+        for (std::size_t k = 0; k < n_zeros; ++k) range.include(0);
     }
     return ranges;
 }
@@ -168,7 +173,7 @@ std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double
         if (ranges[gene].least == whole.least && (whole.least != 0 || is_logarithmic(scale))) {
             limits.push_back(whole.least);
         }
-        if (ranges[gene].greatest == whole.greatest) limits.push_back(whole.greatest);
+        if (ranges[gene].greatest == whole.greatest && ranges[gene].n_greatest > 1) limits.push_back(whole.greatest);
         return limits;
     };
     std::vector<char> wanted(ranges.size());

@@ -25,7 +25,8 @@ def join_annotations(annotations: SampleTable, samples: pd.Index) -> tuple[pd.Da
         raise ValueError(
             f"the annotations have several rows for sample {list_some(annotations.index[ambiguous].unique())}"
         )
-    keys = names.where(names.isin(rows), pd.Index(ids_of(names), dtype=object))
+    is_named = names.isin(rows)
+    keys = names if is_named.all() else names.where(is_named, pd.Index(ids_of(names), dtype=object))
     missing, unused = names[~keys.isin(rows)], rows[~rows.isin(keys)]
     if len(missing) == len(names):
         raise ValueError(

@@ -82,9 +82,10 @@ def factors(centralization: Centralization, *, ax: Axes | None = None) -> Axes:
     ax.axhline(1, color=style.PALE, lw=0.8, zorder=0)
     # One broken line holds every interval, which keeps a file of many samples small.
     ends = np.column_stack([factor / margin, factor * margin, np.full(len(x), np.nan)])
-    ax.plot(np.repeat(x, 3), ends.ravel(), color=style.GREY, lw=size / 4)
-    (dots,) = ax.plot(x[~poor], factor[~poor], "o", color=style.BLUE, ms=size, mew=0)
-    (marks,) = ax.plot(x[poor], factor[poor], "D", color=style.VERMILION, ms=size + 1, mew=0)
+    many = len(samples) > _MOST_SAMPLES
+    ax.plot(np.repeat(x, 3), ends.ravel(), color=style.GREY, lw=size / 4, rasterized=many)
+    (dots,) = ax.plot(x[~poor], factor[~poor], "o", color=style.BLUE, ms=size, mew=0, rasterized=many)
+    (marks,) = ax.plot(x[poor], factor[poor], "D", color=style.VERMILION, ms=size + 1, mew=0, rasterized=many)
     ax.set(yscale="log", ylabel="Factor (divide by it)", xlim=(-0.7, len(samples) - 0.3))
     low, high = ax.get_ylim()
     low, high = min(low, 1 / 1.1), max(high, 1.1)

@@ -46,5 +46,5 @@ def figures(analysis: Analysis) -> dict[str, str]:
 
 def _address(figure: Figure) -> str:
     svg = BytesIO()
-    figure.savefig(svg, format="svg", bbox_inches="tight", metadata={"Date": None, "Creator": None})
+    figure.savefig(svg, format="svg", dpi=150, bbox_inches="tight", metadata={"Date": None, "Creator": None})
     return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"

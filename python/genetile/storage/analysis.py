@@ -14,8 +14,8 @@ from .._progress import Progress, reporting
 from .._types import FilePath
 from ..results import Analysis, Bicluster, Biclusters, Centralization
 from .archive import read_archive, write_archive
+from .derived import Counts, LogCorrections, with_derived, without_derived
 from .folder import RECORD, check_destination, current, read_record, replacing
-from .log_values import LogCorrections, with_derived_logs, without_derived_logs
 from .tables import file_names, unchanged_files, writers_of
 
 FORMAT_VERSION = 2
@@ -28,6 +28,7 @@ _CLASSES = {
     "Biclusters": Biclusters,
     "Bicluster": Bicluster,
     "Matrix": Matrix,
+    "Counts": Counts,
     "LogCorrections": LogCorrections,
 }
 
@@ -51,7 +52,7 @@ def save(
     """See `Analysis.save`. The `unchanged` files are left as they are, with any edits by the user."""
     folder = Path(folder).expanduser()
     writers = writers_of(analysis, format)
-    writers[_ARCHIVE] = lambda path: write_archive(without_derived_logs(analysis), path, _CLASSES)
+    writers[_ARCHIVE] = lambda path: write_archive(without_derived(analysis), path, _CLASSES)
     if report:
         writers[REPORT] = partial(write_report, analysis)
     check_destination(folder, writers, analysis.source.get("paths", ()))
@@ -135,4 +136,4 @@ def load(folder: FilePath) -> Analysis:
 def _analysis(log_values: pd.DataFrame | None = None, **fields: Any) -> Analysis:
     if log_values is not None:  # of format version 1
         fields["log_matrix"] = as_matrix(log_values)
-    return with_derived_logs(Analysis(**fields))
+    return with_derived(Analysis(**fields))

@@ -24,7 +24,7 @@ def write_archive(value: Any, path: Path, classes: Mapping[str, type]) -> None:
     outline = json.dumps(encoder.encode(value)).encode()
     with ZipFile(path, "w", compresslevel=1) as archive:
         for key, array in {_OUTLINE: np.frombuffer(outline, dtype=np.uint8), **encoder.arrays}.items():
-            archive.compression = ZIP_DEFLATED if _is_repetitive(array) else ZIP_STORED
+            archive.compression = ZIP_DEFLATED if array.dtype.kind != "f" or _is_repetitive(array) else ZIP_STORED
             with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
@@ -94,10 +94,16 @@ class _Encoder:
                 return kind, {name: getattr(value, name) for name in fields}
         if hasattr(value, "tocsc"):
             csc = value.tocsc()
-            # The steps from gene to gene are small, and so deflate well. A step back wraps round.
-            steps = np.diff(csc.indices.astype(np.min_scalar_type(csc.shape[0])), prepend=np.uint8(0))
-            return "sparse_steps", {"stored": csc.data, "steps": steps, "starts": csc.indptr, "shape": csc.shape}
+            parts = {"stored": csc.data, "steps": _steps(csc.indices, csc.shape[0]), "starts": csc.indptr}
+            return "sparse_steps", parts | {"shape": csc.shape}
         return None
+
+
+def _steps(genes: np.ndarray, n_genes: int) -> np.ndarray:
+    """Return the steps from gene to gene, with a row for each of their bytes, which deflates well. They wrap round."""
+    steps = np.diff(genes.astype(np.min_scalar_type(n_genes)), prepend=np.uint8(0))
+    little_endian = steps.astype(f"<u{steps.itemsize}", copy=False)
+    return np.ascontiguousarray(little_endian.view(np.uint8).reshape(-1, steps.itemsize).T)
 
 
 def _cells(column: pd.Series | pd.Index) -> Any:
@@ -131,6 +137,7 @@ def _sparse(parts: tuple[np.ndarray, ...], shape: tuple[int, int]) -> Any:
 
 
 def _sparse_steps(stored: np.ndarray, steps: np.ndarray, starts: np.ndarray, shape: tuple[int, int]) -> Any:
+    steps = np.ascontiguousarray(steps.T).view(f"<u{len(steps)}")
     return _sparse((stored, np.cumsum(steps, dtype=steps.dtype).astype(starts.dtype), starts), shape)
 
 

@@ -1,13 +1,14 @@
 """A sparse matrix as Cell Ranger's three files, which scanpy, Seurat and `read` all take."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 from xopen import xopen
 
 from ..._matrix import Values
+
+_BREAKS = re.compile(r"[^\S ]")
 
 
 def write_matrix(values: Values, path: Path) -> None:
@@ -19,9 +20,6 @@ def write_matrix(values: Values, path: Path) -> None:
 
 def write_labels(table: pd.DataFrame, path: Path) -> None:
     """Write the features or the barcodes. These files have no header, and no way to quote."""
+    columns = [[_BREAKS.sub(" ", str(cell)) for cell in column] for _, column in table.items()]
     with xopen(path, "wb", threads=0) as stream:
-        stream.write("".join(map(_line, table.itertuples(index=False))).encode())
-
-
-def _line(cells: Iterable[object]) -> str:
-    return "\t".join(re.sub(r"[^\S ]", " ", str(cell)) for cell in cells) + "\n"
+        stream.write("".join("\t".join(cells) + "\n" for cells in zip(*columns, strict=True)).encode())
