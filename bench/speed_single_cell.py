@@ -1,7 +1,7 @@
 """`gt.analyze` on sparse counts beside scanpy's usual steps, with equal threads on both sides.
 
-scanpy and igraph need to be installed, here or for the interpreter that GENETILE_SCANPY_PYTHON names.
-Run by itself, this takes the numbers of cells as arguments.
+scanpy and igraph need to be installed, here or for the interpreter that GENETILE_SCANPY_PYTHON names. scanpy 1.11
+needs pynndescent below 0.6. Run by itself, this takes the numbers of cells as arguments.
 """
 
 import json

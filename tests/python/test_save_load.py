@@ -39,7 +39,7 @@ def test_the_files_are_those_documented(analysis, tmp_path):
     members = pd.read_csv(tmp_path / "members.tsv", sep="\t")
     assert members.query("bicluster == 1 and axis == 'gene'")["id"].tolist() == list(analysis.biclusters[0].genes)
     assert np.array_equal(gt.read(tmp_path / "normalized.tsv"), analysis.centralization.normalized)
-    np.testing.assert_array_equal(gt.read(tmp_path / "scores.tsv"), analysis.biclusters.scores)
+    np.testing.assert_array_equal(gt.read(tmp_path / "scores.tsv"), analysis.biclusters.scores.round(5))
     record = json.loads((tmp_path / "run.json").read_text())
     assert (record["format_version"], record["version"], record["seed"]) == (2, gt.__version__, 0)
     assert record["options"]["centralize"]["estimator"] == "mode"

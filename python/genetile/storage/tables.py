@@ -20,6 +20,7 @@ from ..results.analysis import TABLE_STEPS
 
 TABLE_FORMATS = ("tsv", "csv", "tsv.gz", "xlsx", "parquet")
 MATRIX_FORMATS = ("gct", "h5ad")
+_SCORE_DECIMALS = 5  # With all their digits, the scores of many cells would outweigh the counts.
 
 
 def _write_normalized(centralization: Centralization, path: Path) -> None:
@@ -51,8 +52,10 @@ def _members(analysis: Analysis, found: Biclusters) -> pd.DataFrame:
 
 
 def _scores(_: Analysis, found: Biclusters) -> pd.DataFrame | None:
-    scores = found.scores
-    return scores if scores is None or scores.index.names != [None] else scores.rename_axis(index="sample")
+    if (scores := found.scores) is None:
+        return None
+    scores = scores.round(_SCORE_DECIMALS)
+    return scores.rename_axis(index="sample") if scores.index.names == [None] else scores
 
 
 def _named_genes(analysis: Analysis, found: Biclusters) -> Biclusters:
