@@ -209,3 +209,12 @@ def test_a_checkpoint_moves_between_a_cluster_and_one_machine(client, expected, 
     for found, share in (resume(tmp_path / "there"), resume(tmp_path / "here", executor=client)):
         assert summary(found) == expected
         assert 0 < share < 1
+
+
+def test_a_cluster_searches_a_sparse_matrix(client):
+    from scipy import sparse
+
+    values = sparse.random(300, 80, density=0.15, format="lil", random_state=0)
+    values[:20, :12] = np.random.default_rng(0).normal(5, 0.1, (20, 12))
+    here = gt.bicluster(values)
+    assert here and summary(gt.bicluster(values, executor=client)) == summary(here)

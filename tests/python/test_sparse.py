@@ -1,5 +1,7 @@
 """Sparse input stays sparse, and gives what the dense matrix gives."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,8 +137,22 @@ def test_the_input_is_neither_changed_nor_kept():
 
 
 def beyond_the_dense_limit():
-    counts = sparse.csc_array(cells(n_cells=1500).to_numpy())
-    return sparse.vstack([counts, sparse.csc_array((200_000, 1500))], format="csc")
+    counts = sparse.csc_array(cells(n_genes=400, n_cells=3000).to_numpy())
+    return sparse.vstack([counts, sparse.csc_array((90_000, 3000))], format="csc")
+
+
+def test_a_matrix_beyond_the_dense_limit_is_analyzed_saved_and_predicted(tmp_path):
+    X = beyond_the_dense_limit()
+    tracemalloc.start()
+    try:
+        result = gt.analyze(X)
+        prediction = result.predict(X)
+        assert tracemalloc.get_traced_memory()[1] < X.shape[0] * X.shape[1]
+    finally:
+        tracemalloc.stop()
+    assert prediction.replication["replicates"][:3].all()
+    result.save(tmp_path, report=False)
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 10e6
 
 
 @pytest.mark.parametrize("options", [{"method": "msbe"}, {"adjust": "batch"}])
@@ -148,12 +164,16 @@ def test_steps_that_need_a_dense_matrix_refuse_before_anything_is_hashed(options
         gt.analyze(np.broadcast_to(np.float32(1), (2**15, 2**14)))
 
 
-def test_adjusting_and_msbe_work_within_the_limit():
+def test_msbe_adjusting_and_stability_take_it_too():
     X = cells()
     sheet = pd.DataFrame({"batch": ["a", "b"] * 75}, index=X.columns)
-    for options in ({"method": "msbe", "seed": 0}, {"adjust": "batch", "annotations": sheet}):
+    for options in (
+        {"method": "msbe", "reference_genes": 5, "seed": 0},
+        {"adjust": "batch", "annotations": sheet},
+        {"stability": 2},
+    ):
         dense, kept = gt.analyze(X, **options), gt.analyze(sparse_frame(X), **options)
-        pd.testing.assert_frame_equal(kept.biclusters.members(), dense.biclusters.members())
+        pd.testing.assert_frame_equal(kept.biclusters.to_frame(), dense.biclusters.to_frame())
 
 
 def test_a_checkpoint_knows_its_sparse_matrix(tmp_path):
@@ -200,3 +220,15 @@ def test_reading_options_keep_it_sparse(h5ad, tmp_path, options):
     kept = gt.read(h5ad(X), **options)
     assert is_sparse_frame(kept)
     pd.testing.assert_frame_equal(kept.sparse.to_dense(), gt.read(tmp_path / "dense.csv", **options), check_names=False)
+
+
+def test_a_full_disk_is_an_error_and_leaves_nothing(tmp_path):
+    resource = pytest.importorskip("resource")
+    fit, limits = gt.centralize(sparse_frame(cells())), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            fit.save(tmp_path / "out")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not (tmp_path / "out").exists()

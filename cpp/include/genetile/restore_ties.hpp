@@ -19,8 +19,9 @@ struct Tie {
 /// Makes floors, ceilings and imputed values equal again, at their mean, and returns the ties that changed anything.
 ///
 /// Such a value is the same in every sample. Divided by the factors it takes on their profile, which all such genes
-/// then share. It is the least or greatest value of the whole matrix, or else a gene's least, greatest or commonest
-/// value, repeated more often than rounding explains. In a matrix of whole counts only the first kind is sought.
+/// then share. It is the least or greatest value of the whole matrix if several genes have it, or else a gene's least,
+/// greatest or commonest value, repeated more often than rounding explains. In a matrix of whole counts only the first
+/// kind is sought.
 ///
 /// `logs` is what `log_transform` wrote for the normalized `original`.
 std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double* logs,

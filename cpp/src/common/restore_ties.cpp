@@ -26,15 +26,12 @@ bool is_whole(double value) {
 struct Range {
     double least = std::numeric_limits<double>::infinity();
     double greatest = -std::numeric_limits<double>::infinity();
-    std::size_t n_greatest = 0;
     std::size_t n_nonzeros = 0;
     std::size_t n_fractions = 0;
 
     void include(double value) {
         least = std::min(least, value);
-        if (!(value >= greatest)) return;
-        n_greatest = value == greatest ? n_greatest + 1 : 1;
-        greatest = value;
+        greatest = std::max(greatest, value);
     }
 };
 
@@ -46,9 +43,7 @@ std::vector<Range> gene_ranges(const AnyMatrixView& matrix, const Execution& exe
         if (!is_whole(value)) ++ranges[gene].n_fractions;
     });
     for (Range& range : ranges) {
-        // Two zeros are enough to tell that 0 is repeated.
-        const std::size_t n_zeros = std::min<std::size_t>(2, n_samples_of(matrix) - range.n_nonzeros);
-        for (std::size_t k = 0; k < n_zeros; ++k) range.include(0);
+        if (range.n_nonzeros < n_samples_of(matrix)) range.include(0);
     }
     return ranges;
 }
@@ -167,13 +162,18 @@ std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double
     }
     const bool seeks_piles = scale != Scale::counts || whole.n_fractions > 0;
     const double resolution = seeks_piles ? resolution_of(original) : 0;
+    // Some gene has to hold the least value and the greatest, so it takes two genes to show a limit.
+    const auto is_shared = [&](double Range::* end) {
+        return std::count_if(ranges.begin(), ranges.end(), [&](const Range& own) { return own.*end == whole.*end; }) >
+               1;
+    };
+    // No factor moves a zero, unless it is a logarithm.
+    const bool has_floor = is_shared(&Range::least) && (whole.least != 0 || is_logarithmic(scale));
+    const bool has_ceiling = is_shared(&Range::greatest);
     const auto limits_reached = [&](std::size_t gene) {
         Numbers limits;
-        // No factor moves a zero, unless it is a logarithm.
-        if (ranges[gene].least == whole.least && (whole.least != 0 || is_logarithmic(scale))) {
-            limits.push_back(whole.least);
-        }
-        if (ranges[gene].greatest == whole.greatest && ranges[gene].n_greatest > 1) limits.push_back(whole.greatest);
+        if (has_floor && ranges[gene].least == whole.least) limits.push_back(whole.least);
+        if (has_ceiling && ranges[gene].greatest == whole.greatest) limits.push_back(whole.greatest);
         return limits;
     };
     std::vector<char> wanted(ranges.size());
