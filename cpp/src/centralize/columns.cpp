@@ -112,9 +112,7 @@ bool Column::has_values_of(const Column& other) const {
 }
 
 std::size_t Column::n_shared_with(const Column& other) const {
-    const std::vector<std::uint32_t>& mine = detected ? *detected : usable;
-    const std::vector<std::uint32_t>& theirs = detected ? *other.detected : other.usable;
-    return kernels::select<kernels::ColumnKernels>().count_common_bits(mine.data(), theirs.data(), mine.size());
+    return kernels::select<kernels::ColumnKernels>().count_common_bits(present().data(), other.present().data(), present().size());
 }
 
 Columns::Columns(const Source& source, const CentralizeOptions& options, const Execution& execution)

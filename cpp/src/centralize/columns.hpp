@@ -30,6 +30,8 @@ struct Column {
     [[nodiscard]] float at(std::uint32_t gene) const;
     /// Whatever their offsets.
     [[nodiscard]] bool has_values_of(const Column& other) const;
+    /// The bits of the genes that count as shared.
+    [[nodiscard]] const std::vector<std::uint32_t>& present() const { return detected ? *detected : usable; }
     [[nodiscard]] std::size_t n_shared_with(const Column& other) const;
 };
 

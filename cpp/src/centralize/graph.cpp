@@ -83,6 +83,12 @@ void add_sharing(Graph& graph, const Columns& columns, const std::vector<PairRat
     std::vector<std::uint32_t> counts(candidates.size());
     parallel_for((counts.size() + block - 1) / block, execution, "choosing pairs", [&](std::size_t task, unsigned) {
         for (std::size_t k = task * block; k < std::min(counts.size(), (task + 1) * block); ++k) {
+            if (k + 3 < counts.size()) {  // the samples lie all over the memory, and each is three pointers away
+                __builtin_prefetch(&columns[candidates[k + 3].b].detected);
+                __builtin_prefetch(&columns[candidates[k + 2].b].present());
+                const std::vector<std::uint32_t>& bits = columns[candidates[k + 1].b].present();
+                for (std::size_t word = 0; word < bits.size(); word += 16) __builtin_prefetch(&bits[word]);
+            }
             counts[k] = static_cast<std::uint32_t>(columns[candidates[k].a].n_shared_with(columns[candidates[k].b]));
         }
     });

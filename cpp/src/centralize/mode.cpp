@@ -38,6 +38,8 @@ struct Genes {
         return some;
     }
 
+    [[nodiscard]] double total_weight() const { return std::accumulate(level_weights.begin(), level_weights.end(), 0.0); }
+
     /// With many samples, a few pairs of each tell as much as all.
     [[nodiscard]] Steadiness steadiness(const ModeFit& fit, PairCount pairs, const Execution& execution) const {
         const std::size_t n = columns.n_samples();
@@ -147,7 +149,9 @@ Comparison compare_by_mode(const Columns& columns, const Graph& graph, bool coun
     std::vector<double> trust = drawn ? std::vector<double>(n, 1) : trust_in_sharp(broad, sharp, n, execution);
     if (*std::max_element(trust.begin(), trust.end()) > 1 - decisive_trust) {
         const bool affordable = columns.n_genes() * graph.pairs.size() <= affordable_differences;
-        const Genes many = !draws_suffice || (affordable && outvoted) ? all : all.draw(n_sharp_genes, execution);
+        const bool has_all_common = columns.has_pools() && all.total_weight() <= n_warm_up_genes;
+        const std::size_t n_wanted = affordable && outvoted ? columns.n_genes() : n_sharp_genes;
+        const Genes many = !draws_suffice || has_all_common ? few : all.draw(n_wanted, execution);
         settle(sharp, affordable ? thorough_finish : sharp_finish, [&] {
             const Focus focus = many.sharp(many.steadiness(sharp, sharp_discord_pairs, execution));
             const double moved = sharp.step(many.columns, focus, execution).factors;
