@@ -70,13 +70,15 @@ private:
 void sum_strip(const std::uint8_t* strip, const ScreenedReference& reference, std::int32_t* losses) {
     const ScreenedColumn* columns = reference.columns;
     const std::size_t n_columns = reference.n_columns;
-    const auto to_sign_bit = broadcast<Codes>(static_cast<std::uint8_t>(INT8_MAX - reference.window));
+    const auto window = broadcast<Codes>(reference.window);
     const auto miss = broadcast<Codes>(reference.miss_loss);
     const auto loss = [&](std::size_t column, std::size_t v) {
         const auto codes = load<Codes>(strip + columns[column].start + v * vector_bytes);
         const auto target = reinterpret_cast<Codes>(broadcast<Words>(columns[column].target));
         const auto distance = reinterpret_cast<Codes>(abs(reinterpret_cast<Bytes>(target - codes)));
-        return reinterpret_cast<Bytes>(distance + to_sign_bit) < 0 ? miss : distance;
+        // Only AVX-512 compares unsigned bytes.
+        if constexpr (vector_bytes == 64) return distance > window ? miss : distance;
+        return reinterpret_cast<Bytes>(distance + (INT8_MAX - window)) < 0 ? miss : distance;
     };
     for (std::size_t start = 0; start < n_columns; start += columns_per_half_sum) {
         const std::size_t end = min(n_columns, start + columns_per_half_sum);
