@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "centralize/estimate.hpp"
 #include "centralize/prepare.hpp"
 #include "kernels/column_values.hpp"
 #include "parallel.hpp"
@@ -73,6 +74,16 @@ Column keep_sparse(const Column& whole, const std::vector<std::uint32_t>& places
         }
     }
     return column;
+}
+
+double library_size(const Column& column, std::size_t n_genes) {
+    kernels::FoldSums sums{};
+    if (column.sparse) {
+        for (std::size_t k = 0; k < column.genes.size(); ++k) sums[column.genes[k] % n_folds] += column.values[k];
+        return column.genes.size() < n_genes ? total(sums) + column.zero : total(sums);
+    }
+    kernels::select<kernels::ColumnKernels>().sum_folds(column.values.data(), n_genes, sums);
+    return total(sums);
 }
 
 /// Short columns end before the processor would have learnt to fetch ahead.
@@ -146,9 +157,10 @@ void Columns::keep_genes(const std::vector<std::uint32_t>& genes, const Executio
     std::vector<Scratch> scratch(worker_count(n_samples(), execution));
     parallel_for(n_samples(), execution, "choosing genes", [&](std::size_t sample, unsigned worker) {
         const Column& whole = *columns_[sample];
-        columns_[sample] = std::make_shared<const Column>(
-            whole.sparse ? keep_sparse(whole, places, length(), scratch[worker], least_usable_)
-                         : keep_dense(whole, genes, scratch[worker].spread, least_usable_));
+        Column kept = whole.sparse ? keep_sparse(whole, places, length(), scratch[worker], least_usable_)
+                                   : keep_dense(whole, genes, scratch[worker].spread, least_usable_);
+        kept.total = library_size(kept, n_genes_);
+        columns_[sample] = std::make_shared<const Column>(std::move(kept));
     });
 }
 

@@ -6,22 +6,9 @@
 #include <numeric>
 
 #include "centralize/mode_constants.hpp"
-#include "kernels/column_values.hpp"
-#include "parallel.hpp"
 
 namespace genetile::centralization {
 namespace {
-
-/// NaN if a value is missing.
-double library_size(const Column& column, std::size_t n_genes) {
-    kernels::FoldSums sums{};
-    if (column.sparse) {
-        for (std::size_t k = 0; k < column.genes.size(); ++k) sums[column.genes[k] % n_folds] += column.values[k];
-        return column.genes.size() < n_genes ? total(sums) + column.zero : total(sums);
-    }
-    kernels::select<kernels::ColumnKernels>().sum_folds(column.values.data(), n_genes, sums);
-    return total(sums);
-}
 
 double ratio_over_present(const float* a, const float* b, std::size_t n_genes) {
     double total_a = 0;
@@ -72,15 +59,11 @@ double shared_dispersion(const Columns& columns, const PairRatio& pair, const fl
 
 std::vector<double> plain_ratios(const Columns& columns, const std::vector<PairRatio>& pairs, bool counts,
                                  const Execution& execution) {
-    std::vector<double> sizes(columns.n_samples(), 1);
-    parallel_for(counts ? sizes.size() : 0, execution, "summing samples", [&](std::size_t sample, unsigned) {
-        sizes[sample] = library_size(columns[sample], columns.n_genes());
-    });
     std::vector<double> ratios(pairs.size());
     std::vector<PairRatio> incomplete;
     std::vector<std::size_t> places;
     for (std::size_t k = 0; k < pairs.size(); ++k) {
-        ratios[k] = sizes[pairs[k].a] / sizes[pairs[k].b];
+        ratios[k] = counts ? columns[pairs[k].a].total / columns[pairs[k].b].total : 1;
         if (!std::isnan(ratios[k])) continue;
         incomplete.push_back(pairs[k]);
         places.push_back(k);
