@@ -26,18 +26,20 @@ Column without_values(const Column& whole, std::size_t length) {
     return column;
 }
 
-Column keep_dense(const Column& whole, const std::vector<std::uint32_t>& genes, std::vector<float>& scratch,
-                  float least_usable) {
-    Column column = without_values(whole, padded_length(genes.size()));
-    column.values.reserve(padded_length(genes.size()));
-    column.values.resize(genes.size());
-    column.values.resize(padded_length(genes.size()), not_a_number);
+/// `room` may be where the whole column lies.
+Column keep_dense(const Column& whole, const std::vector<std::uint32_t>& genes, SharedFloats room,
+                  std::vector<float>& scratch, float least_usable) {
+    Column column = without_values(whole, room.size());
+    column.values = std::move(room);
     const float* values = whole.values.data();
-    if (2 * genes.size() > whole.values.size()) {  // jumping about is far faster in a copy that is in the cache
-        scratch = whole.values;
+    // Jumping about is also far faster in a copy that is in the cache.
+    if (column.values.data() == values || 2 * genes.size() > whole.values.size()) {
+        scratch.assign(whole.values.begin(), whole.values.end());
         values = scratch.data();
     }
-    std::transform(genes.begin(), genes.end(), column.values.begin(), [&](auto gene) { return values[gene]; });
+    float* const padding =
+        std::transform(genes.begin(), genes.end(), column.values.begin(), [=](auto gene) { return values[gene]; });
+    std::fill(padding, column.values.end(), not_a_number);
     kernels::select<kernels::ColumnKernels>().mark_above(column.values.data(), column.values.size(), least_usable,
                                                          column.usable.data());
     return column;
@@ -64,7 +66,7 @@ Column keep_sparse(const Column& whole, const std::vector<std::uint32_t>& places
     const std::size_t n_stored = column.n_shared_with(column);
     column.sparse = true;
     column.genes.resize(n_stored);
-    column.values.resize(n_stored);
+    column.values = SharedFloats(n_stored);
     for (std::uint32_t word = 0, k = 0; word < column.usable.size(); ++word) {
         for (std::uint32_t bits = column.usable[word]; bits != 0; bits &= bits - 1, ++k) {
             const std::uint32_t place = (word * 32) + __builtin_ctz(bits);
@@ -123,7 +125,8 @@ bool Column::has_values_of(const Column& other) const {
 }
 
 std::size_t Column::n_shared_with(const Column& other) const {
-    return kernels::select<kernels::ColumnKernels>().count_common_bits(present().data(), other.present().data(), present().size());
+    return kernels::select<kernels::ColumnKernels>().count_common_bits(present().data(), other.present().data(),
+                                                                       present().size());
 }
 
 Columns::Columns(const Source& source, const CentralizeOptions& options, const Execution& execution)
@@ -131,8 +134,12 @@ Columns::Columns(const Source& source, const CentralizeOptions& options, const E
       least_usable_(options.estimator == Estimator::mode ? 0 : -std::numeric_limits<float>::infinity()),
       columns_(source.n_samples()) {
     // On a logarithmic scale, the zeros that a sparse matrix leaves out are values like any other.
-    source.for_each_sample(is_logarithmic(options.scale), execution, [&](const SampleValues& sample) {
-        columns_[sample.index] = std::make_shared<const Column>(prepare(sample, source, options));
+    const bool with_zeros = is_logarithmic(options.scale);
+    const bool dense = with_zeros || !source.is_sparse();
+    const SharedFloats block(dense ? n_samples() * length() : 0);
+    source.for_each_sample(with_zeros, execution, [&](const SampleValues& sample) {
+        SharedFloats room = dense ? block.part(sample.index * length(), length()) : SharedFloats(sample.length);
+        columns_[sample.index] = std::make_shared<const Column>(prepare(sample, std::move(room), source, options));
     });
 }
 
@@ -154,11 +161,18 @@ void Columns::keep_genes(const std::vector<std::uint32_t>& genes, const Executio
         const std::vector<bool> before = std::exchange(is_pool_, {});
         for (const std::uint32_t gene : genes) is_pool_.push_back(before[gene]);
     }
+    // A dense column that no one else holds is rewritten in its place.
+    const auto is_borrowed = [](const auto& column) { return !column->sparse && column.use_count() > 1; };
+    const bool in_place = std::none_of(columns_.begin(), columns_.end(), is_borrowed);
+    const SharedFloats block(in_place ? 0 : n_samples() * length());
+    const auto room_for = [&](std::size_t sample) {
+        return in_place ? columns_[sample]->values.part(0, length()) : block.part(sample * length(), length());
+    };
     std::vector<Scratch> scratch(worker_count(n_samples(), execution));
     parallel_for(n_samples(), execution, "choosing genes", [&](std::size_t sample, unsigned worker) {
         const Column& whole = *columns_[sample];
         Column kept = whole.sparse ? keep_sparse(whole, places, length(), scratch[worker], least_usable_)
-                                   : keep_dense(whole, genes, scratch[worker].spread, least_usable_);
+                                   : keep_dense(whole, genes, room_for(sample), scratch[worker].spread, least_usable_);
         kept.total = library_size(kept, n_genes_);
         columns_[sample] = std::make_shared<const Column>(std::move(kept));
     });

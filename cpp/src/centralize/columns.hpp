@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "centralize/shared_floats.hpp"
 #include "centralize/source.hpp"
 #include "genetile/centralize.hpp"
 
@@ -18,8 +19,8 @@ struct Column {
     double offset = 0;
     std::size_t n_usable = 0;
     std::vector<std::uint32_t> usable;  ///< A bit per gene. Clear for a count of 0. Set by `keep_genes`.
-    double total = 0;  ///< Of the values, and NaN if one is missing. Set by `keep_genes`.
-    std::vector<float> values;
+    double total = 0;                   ///< Of the values, and NaN if one is missing. Set by `keep_genes`.
+    SharedFloats values;
     bool sparse = false;
     std::vector<std::uint32_t> genes;  ///< Of a sparse sample's values.
     float zero = 0;                    ///< What stands for its other genes.

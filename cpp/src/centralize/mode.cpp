@@ -38,7 +38,9 @@ struct Genes {
         return some;
     }
 
-    [[nodiscard]] double total_weight() const { return std::accumulate(level_weights.begin(), level_weights.end(), 0.0); }
+    [[nodiscard]] double total_weight() const {
+        return std::accumulate(level_weights.begin(), level_weights.end(), 0.0);
+    }
 
     /// With many samples, a few pairs of each tell as much as all.
     [[nodiscard]] Steadiness steadiness(const ModeFit& fit, PairCount pairs, const Execution& execution) const {

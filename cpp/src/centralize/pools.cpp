@@ -99,9 +99,11 @@ GenePools::GenePools(const std::vector<double>& totals, std::size_t n_samples) :
 
 Columns GenePools::columns(const Source& source, const CentralizeOptions& options, const Execution& execution) const {
     const std::size_t n_rows = is_pool_.size();
+    const std::size_t length = padded_length(n_rows);
+    const SharedFloats block(source.n_samples() * length);
     std::vector<std::shared_ptr<const Column>> columns(source.n_samples());
     source.for_each_sample(false, execution, [&](const SampleValues& sample) {
-        std::vector<double> sums(padded_length(n_rows));
+        std::vector<double> sums(length);
         std::fill(sums.data() + n_rows, sums.data() + sums.size(), std::numeric_limits<double>::quiet_NaN());
         std::vector<std::uint32_t> detected(padded_length(n_detected_ + 1) / 32);
         std::size_t n_usable = 0;
@@ -111,7 +113,8 @@ Columns GenePools::columns(const Source& source, const CentralizeOptions& option
             detected[place.rank / 32] |= 1U << (place.rank % 32);
             ++n_usable;
         });
-        Column column = prepare({sample.index, sample.worker, sums.data(), sums.size()}, source, options);
+        Column column = prepare({sample.index, sample.worker, sums.data(), sums.size()},
+                                block.part(sample.index * length, length), source, options);
         column.n_usable = n_usable;
         column.detected = std::make_shared<const std::vector<std::uint32_t>>(std::move(detected));
         columns[sample.index] = std::make_shared<const Column>(std::move(column));

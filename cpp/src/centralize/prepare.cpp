@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <string>
+#include <utility>
 
 #include "centralize/selection.hpp"
 #include "kernels/column_values.hpp"
@@ -98,14 +99,14 @@ void make_sparse(Column& column, const std::vector<std::uint32_t>& genes) {
         }
     }
     column.genes.resize(n_stored);
-    column.values.resize(n_stored);
+    column.values = column.values.part(0, n_stored);
 }
 
 }  // namespace
 
 // Values are first taken relative to the sample's highest, in double precision, so that a multiple of the sample gives
 // the same floats.
-Column prepare(const SampleValues& sample, const Source& source, const CentralizeOptions& options) {
+Column prepare(const SampleValues& sample, SharedFloats room, const Source& source, const CentralizeOptions& options) {
     const Extremes found = usable_values(sample, source, options);
     const bool logs = is_logarithmic(options.scale);
     const bool keep_zeros = models_counts(options) && options.lower_bound <= 0;
@@ -116,7 +117,7 @@ Column prepare(const SampleValues& sample, const Source& source, const Centraliz
     Column column;
     column.n_usable = found.n_inside;
     column.zero = keep_zeros ? 0 : not_a_number;
-    column.values.resize(n);
+    column.values = std::move(room);
     float* const out = column.values.data();
     if (found.n_inside > 0) column.offset = logs ? top * to_log2 : std::log2(top);
     if (found.n_inside == 0) {

@@ -10,6 +10,7 @@ inline bool models_counts(const CentralizeOptions& options) {
 }
 
 /// Checks one sample of the source, chooses its usable values (Eq. 1), and converts them into a column.
-Column prepare(const SampleValues& sample, const Source& source, const CentralizeOptions& options);
+/// `room` is for its values, and as long as the sample.
+Column prepare(const SampleValues& sample, SharedFloats room, const Source& source, const CentralizeOptions& options);
 
 }  // namespace genetile::centralization
