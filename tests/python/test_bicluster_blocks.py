@@ -22,6 +22,62 @@ def test_members_and_evidence_are_those_of_the_plain_version(model, options):
     assert found.sample_positions.tolist() == plain.samples.tolist()
     assert found.statistics["evidence"] == pytest.approx(plain.evidence(), rel=0.02)
     assert found.statistics["outlier_share"] == pytest.approx(plain.outlier_share, abs=0.01)
+    assert plain.objections() == []
+
+
+def blocks_in(values, **options):
+    return [item for item in gt.bicluster(values, **options) if item.statistics["kind"] == "block"]
+
+
+@pytest.mark.parametrize(
+    ("n_samples", "outside", "objections"),
+    [
+        (20, "noise", []),
+        (42, "noise", ["most samples"]),
+        (20, "programme", ["correlated outside"]),
+        (20, "classes", ["as tight outside"]),
+    ],
+)
+def test_a_fit_is_refused_where_the_plain_version_refuses_it(n_samples, outside, objections):
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((400, 60))
+    if outside == "programme":
+        values[:25] += rng.standard_normal(60)
+    elif outside == "classes":
+        values[:25] = rng.normal(np.tile(rng.standard_normal((25, 10)), 6), 0.05)
+    values[:25, :n_samples] = rng.normal(1.5 * rng.standard_normal(n_samples), 0.15, (25, n_samples))
+    plain = blocks.refined(values, np.arange(10), np.arange(10))
+    assert plain.evidence() > 100
+    assert plain.objections() == objections
+    assert len(blocks_in(values)) == (not objections)
+
+
+@pytest.mark.parametrize("n_threads", [2, 5])
+def test_threads_that_refine_ahead_change_nothing(n_threads):
+    values, _ = implanted((300, 80), [(20, 20)] * 3, overlap=8, replaced=0.05, noise=0.1, seed=2)
+
+    def summary(n_threads):
+        found = blocks_in(values, n_threads=n_threads)
+        return [(item.genes.tolist(), item.samples.tolist(), item.statistics) for item in found]
+
+    assert len(summary(1)) >= 3
+    assert summary(n_threads) == summary(1)
+
+
+@pytest.mark.parametrize("model", ["additive", "shift_scale"])
+def test_cores_that_all_grow_into_one_failed_fit_are_not_all_refined(model):
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((600, 60))
+    values = np.where(rng.random(values.shape) < 0.5, values.mean(axis=1, keepdims=True), values)
+    steps = []
+    gt.bicluster(values, model=model, n_threads=1, progress=lambda *step: steps.append(step))
+    assert 0 < steps.count(("refining", 1, 1)) <= 10
+
+
+def test_a_block_is_found_among_very_many_samples():
+    values, truth = implanted((100, 8000), [(15, 400)], seed=0)
+    values[np.ix_(*truth[0])] /= np.sqrt(2)
+    assert match(truth, [(item.gene_positions, item.sample_positions) for item in blocks_in(values)]) > 0.95
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -11,6 +11,9 @@ import numpy as np
 OUTLYING_DEVIATION = 4
 LEAST_NOISE = 0.02
 STRAY_SHARE = 0.25
+MOST_OUTLIER_SHARE = 1 / 3
+MOST_SAMPLE_SHARE = 0.6
+MOST_CORRELATION_OUTSIDE = 0.3
 
 
 def clipped_moments(values):
@@ -43,8 +46,8 @@ class Background:
         self.unit = upper_median(spreads)
         origins = np.full_like(levels, upper_median(levels)) if model == "constant" else levels
         self.values = (matrix - origins[:, None]) / self.unit
-        self.mean = ((levels - origins) / self.unit)[:, None]
-        self.mean = self.mean + [clipped_moments(sample)[0] for sample in (self.values - self.mean).T]
+        self.gene_levels = ((levels - origins) / self.unit)[:, None]
+        self.mean = self.gene_levels + [clipped_moments(sample)[0] for sample in (self.values - self.gene_levels).T]
         self.sd = (spreads / self.unit)[:, None]
         self.sd = self.sd * [clipped_moments(sample)[1] for sample in ((self.values - self.mean) / self.sd).T]
         self.z = (self.values - self.mean) / self.sd
@@ -146,6 +149,25 @@ class Fit:
         rows = np.delete(np.nan_to_num((self.background.values - self.background.mean)[self.genes]), self.samples, 1)
         correlations = np.corrcoef(rows * np.sign(self.slopes[self.genes, None]))
         return correlations[np.triu_indices(len(rows), 1)].mean()
+
+    def noise_outside(self):
+        """The noise that the median distance between nearest neighbours among the other samples implies."""
+        ground = self.background
+        rows = np.nan_to_num((ground.values - ground.gene_levels)[self.genes])
+        columns = np.delete(rows - rows.mean(axis=0), self.samples, 1).T
+        squares = ((columns[:, None] - columns) ** 2).sum(axis=2)
+        np.fill_diagonal(squares, np.inf)
+        return np.sqrt(upper_median(squares.min(axis=1)) / (2 * (len(self.genes) - 1)))
+
+    def objections(self):
+        """The reasons for which the fit is no block, whatever its evidence."""
+        holds = {
+            "outliers": self.outlier_share > MOST_OUTLIER_SHARE,
+            "most samples": len(self.samples) > MOST_SAMPLE_SHARE * len(self.profile),
+            "correlated outside": self.correlation_outside() > MOST_CORRELATION_OUTSIDE,
+            "as tight outside": self.noise >= self.noise_outside(),
+        }
+        return [reason for reason, is_so in holds.items() if is_so]
 
     def gain_over_programme(self):
         rows = np.nan_to_num((self.background.values - self.background.mean)[self.genes])

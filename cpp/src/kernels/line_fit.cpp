@@ -164,9 +164,50 @@ void screen_lines(const LineFit job) {  // NOLINT(performance-unnecessary-value-
     }
 }
 
+/// The search spends most time here, so it takes a missing value for the member's level, and the members' spreads for
+/// equal. With `y = value - level` and `q = shift - level`, the gain then follows from the sums of y, y^2 and y q.
+void screen_intercepts(const LineFit job) {  // NOLINT(performance-unnecessary-value-param): as above
+    const Member* const end = job.members + job.n_members;
+    const auto count = static_cast<float>(job.n_members);
+    float mean_q = 0;
+    float background_precision = 0;
+    for (const Member* member = job.members; member != end; ++member) {
+        mean_q += (member->shift - member->effects.level) / count;
+        background_precision += member->effects.inverse_spread * member->effects.inverse_spread / count;
+    }
+    const float precision = 1 / job.variance;
+    for (std::size_t first = 0; first < job.n_lines; first += n_vectors * width) {
+        Floats y[n_vectors] = {};   // NOLINT(*-avoid-c-arrays)
+        Floats yy[n_vectors] = {};  // NOLINT(*-avoid-c-arrays)
+        Floats yq[n_vectors] = {};  // NOLINT(*-avoid-c-arrays)
+        for (const Member* member = job.members; member != end; ++member) {
+            const float q = member->shift - member->effects.level - mean_q;
+            for (std::size_t v = 0; v < n_vectors; ++v) {
+                const auto value = load<Floats>(member->values + first + v * width);
+                const Floats own = where_known(value, value - member->effects.level);
+                y[v] += own;
+                yy[v] += own * own;
+                yq[v] += own * q;
+            }
+        }
+        for (std::size_t v = 0; v < n_vectors; ++v) {
+            const std::size_t line = first + v * width;
+            const auto inverse_spread = load<Floats>(job.lines.inverse_spread + line);
+            const Floats mean = y[v] * (1 / count);
+            const Floats intercept = mean - mean_q;
+            const Floats unusual = intercept - job.usual_intercept;
+            const Floats misfit = (yy[v] - y[v] * mean - 2 * yq[v]) * precision + unusual * unusual;
+            const Floats outlying = yy[v] * (inverse_spread * inverse_spread * background_precision);
+            store(job.results.intercept + line, intercept);
+            store(job.results.gain + line,
+                  count * load<Floats>(job.lines.log_spread + line) + 0.5F * (outlying - misfit));
+        }
+    }
+}
+
 void screen_any(const LineFit& job) {
     if (job.freedom == Freedom::none) return screen_lines<Freedom::none>(job);
-    return job.freedom == Freedom::intercept ? screen_lines<Freedom::intercept>(job) : screen_lines<Freedom::both>(job);
+    return job.freedom == Freedom::intercept ? screen_intercepts(job) : screen_lines<Freedom::both>(job);
 }
 
 void fit_any(const LineFit& job) {

@@ -59,7 +59,8 @@ struct LineFit {
 struct LineFitKernels {
     /// Fits every line by iteratively reweighted least squares, and sums the gains of its cells.
     void (*fit)(const LineFit&);
-    /// The same in one pass, several times faster, with no allowance for outliers. Gives slope, intercept and gain.
+    /// The same in one pass, several times faster, with no allowance for outliers. Gives the coefficients, and a gain
+    /// that is good for ranking. With `Freedom::intercept`, the lines' levels must be 0.
     void (*screen)(const LineFit&);
 
     static LineFitKernels built_for(Baseline);

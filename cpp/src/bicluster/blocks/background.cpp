@@ -1,76 +1,84 @@
 #include "bicluster/blocks/background.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "bicluster/blocks/constants.hpp"
 #include "common/order.hpp"
+#include "kernels/clipped_moments.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 
 namespace genetile::search::blocks {
 namespace {
 
-constexpr double sd_per_mean_deviation = 1.2533141;  // sqrt(pi / 2)
+using kernels::Moments;
 
-struct Moments {
-    double level = 0;
-    double spread = 0;
+/// So many genes are read together, which fills whole cache lines whichever way the matrix is stored.
+constexpr std::size_t band = 16;
+
+const kernels::ClippedMomentKernels& kernel() {
+    static const auto table = kernels::select<kernels::ClippedMomentKernels>();
+    return table;
+}
+
+std::size_t padded(std::size_t count, std::size_t step) { return (count + step - 1) / step * step; }
+
+struct GeneSummary {
+    /// The spread is 0 for a gene with many ties, as its other values are coarse counts.
+    Moments moments{};
+    /// The lowest value, the highest and 0, each where it is repeated.
+    std::array<double, 3> censored{NAN, NAN, NAN};
+    bool is_censored = false;
 };
 
-/// The mean, and the SD as the mean deviation gives it, once no outlying value is left.
-Moments clipped_moments(std::vector<double> values) {
-    values.erase(std::remove_if(values.begin(), values.end(), [](double value) { return std::isnan(value); }),
-                 values.end());
-    for (;;) {
-        const auto count = static_cast<double>(values.size());
-        Moments moments;
-        for (const double value : values) moments.level += value * (1 / count);
-        for (const double value : values)
-            moments.spread += std::abs(value - moments.level) * (sd_per_mean_deviation / count);
-        const auto outlying = [&](double value) {
-            return std::abs(value - moments.level) > outlying_deviation * moments.spread;
-        };
-        const auto end = std::remove_if(values.begin(), values.end(), outlying);
-        if (end == values.end()) return moments;
-        values.erase(end, values.end());
+/// `values` is padded with NaN, and is overwritten.
+GeneSummary summarize(double* values, std::size_t n_samples, std::size_t gene) {
+    const std::size_t length = padded(n_samples, kernels::moment_block);
+    const auto [lowest, highest] = kernel().range(values, length);
+    if (lowest == -HUGE_VAL || highest == HUGE_VAL) {
+        const double* cell = std::find_if(values, values + length, [](double value) { return std::isinf(value); });
+        reject_infinite_cell(gene, static_cast<std::size_t>(cell - values));
     }
-}
-
-/// Sets to NaN the lowest value, the highest and 0, each where it is repeated. Returns how many cells that was.
-std::size_t censor(std::vector<double>& values) {
-    double lowest = HUGE_VAL;
-    double highest = -HUGE_VAL;
-    for (const double value : values) {
-        lowest = value < lowest ? value : lowest;
-        highest = value > highest ? value : highest;
-    }
+    GeneSummary summary;
+    const std::array bounds{lowest, highest, 0.0};
     std::size_t n_censored = 0;
-    for (const double bound : {lowest, highest, 0.0}) {
-        const auto count = static_cast<std::size_t>(std::count(values.begin(), values.end(), bound));
+    for (std::size_t k = 0; k < bounds.size(); ++k) {
+        const std::size_t count = kernel().count_equal(values, length, bounds[k]);
         if (count < smallest_side) continue;
-        std::replace(values.begin(), values.end(), bound, double{NAN});
         n_censored += count;
+        if (static_cast<double>(n_censored) > stray_share * static_cast<double>(n_samples)) return {};
+        std::replace(values, values + length, bounds[k], double{NAN});
+        summary.censored[k] = bounds[k];
+        summary.is_censored = true;
     }
-    return n_censored;
+    summary.moments = kernel().clip(values, length, outlying_deviation);
+    return summary;
 }
 
-/// A gene's values, censored. None are left of a gene with many ties, as its other values are coarse counts.
-std::vector<double> measured_values(const MatrixView& matrix, std::size_t gene) {
-    std::vector<double> values(matrix.n_samples);
-    for (std::size_t sample = 0; sample < values.size(); ++sample) {
-        values[sample] = matrix(gene, sample);
-        if (std::isinf(values[sample])) reject_infinite_cell(gene, sample);
-    }
-    if (static_cast<double>(censor(values)) > stray_share * static_cast<double>(values.size())) return {};
-    return values;
+/// Runs `body(first, count, rows)` on bands of genes. `rows` has `gene_at(first)` and so on, `stride` apart.
+template <typename GeneAt, typename Body>
+void for_each_band(const MatrixView& matrix, std::size_t n_genes, const GeneAt& gene_at, const Execution& execution,
+                   const Body& body) {
+    const std::size_t stride = padded(matrix.n_samples, kernels::moment_block);
+    parallel_rows((n_genes + band - 1) / band, band * stride, execution, "preparing", [&](std::size_t task) {
+        const std::size_t first = task * band;
+        const std::size_t count = std::min(band, n_genes - first);
+        std::vector<double> rows(count * stride, NAN);
+        for (std::size_t k = 0; k < count; ++k) {
+            const std::size_t gene = gene_at(first + k);
+            for (std::size_t sample = 0; sample < matrix.n_samples; ++sample)
+                rows[k * stride + sample] = matrix(gene, sample);
+        }
+        body(first, count, rows.data(), stride);
+    });
 }
-
-std::size_t padded(std::size_t count) { return (count / kernels::line_block + 1) * kernels::line_block; }
 
 Axis empty_axis(std::size_t size, std::size_t length) {
-    const std::vector<float> zeros(padded(size));
-    return {size, padded(length), std::vector<float>(size * padded(length)), {zeros, zeros, zeros}};
+    const AlignedVector<float> zeros(padded(size, kernels::line_block));
+    const std::size_t stride = padded(length, kernels::line_block);
+    return {size, stride, AlignedVector<float>(size * stride), {zeros, zeros, zeros}};
 }
 
 void set_effects(Axis& axis, std::size_t line, double level, double spread) {
@@ -80,48 +88,71 @@ void set_effects(Axis& axis, std::size_t line, double level, double spread) {
     axis.effects.log_spread[line] = static_cast<float>(std::log(spread));
 }
 
+/// Beyond this, single precision could not resolve the least noise.
+float in_range(double value) {
+    constexpr float bound = 0x1p23F * least_noise;
+    return std::min(std::max(static_cast<float>(value), -bound), bound);
+}
+
 }  // namespace
 
 Background::Background(const MatrixView& matrix, Model model, const Execution& execution) {
     const std::size_t n_samples = matrix.n_samples;
-    std::vector<Moments> of_genes(matrix.n_genes);
-    parallel_for(matrix.n_genes, execution, "preparing", [&](std::size_t gene, unsigned /*worker*/) {
-        of_genes[gene] = clipped_moments(measured_values(matrix, gene));
-    });
+    std::vector<GeneSummary> summaries(matrix.n_genes);
+    for_each_band(
+        matrix, matrix.n_genes, [](std::size_t gene) { return gene; }, execution,
+        [&](std::size_t first, std::size_t count, double* rows, std::size_t stride) {
+            for (std::size_t k = 0; k < count; ++k)
+                summaries[first + k] = summarize(rows + k * stride, n_samples, first + k);
+        });
     std::vector<double> levels;
     std::vector<double> spreads;
     for (Index gene = 0; gene < matrix.n_genes; ++gene) {
-        if (!std::isnormal(of_genes[gene].spread)) continue;
+        if (!std::isnormal(summaries[gene].moments.spread)) continue;
         gene_positions.push_back(gene);
-        levels.push_back(of_genes[gene].level);
-        spreads.push_back(of_genes[gene].spread);
+        levels.push_back(summaries[gene].moments.level);
+        spreads.push_back(summaries[gene].moments.spread);
     }
     unit = median(spreads, 1.0);
-    const double common_level = median(levels);
+    const double common_level = model == Model::constant ? median(levels) : 0;
 
     genes = empty_axis(gene_positions.size(), n_samples);
     samples = empty_axis(n_samples, genes.size);
-    // Beyond this, single precision could not resolve the least noise.
-    const auto in_range = [](double value) { return std::clamp(value, -0x1p23 * least_noise, 0x1p23 * least_noise); };
-    parallel_for(genes.size, execution, "preparing", [&](std::size_t gene, unsigned /*worker*/) {
-        const Moments& own = of_genes[gene_positions[gene]];
-        const double origin = model == Model::constant ? common_level : own.level;
-        set_effects(genes, gene, in_range((own.level - origin) / unit), own.spread / unit);
-        const std::vector<double> measured = measured_values(matrix, gene_positions[gene]);
-        for (std::size_t sample = 0; sample < n_samples; ++sample) {
-            const auto value = static_cast<float>(in_range((measured[sample] - origin) / unit));
-            genes.values[gene * genes.stride + sample] = samples.values[sample * samples.stride + gene] = value;
-        }
-    });
+    const double per_unit = 1 / unit;
+    for_each_band(
+        matrix, genes.size, [&](std::size_t gene) { return gene_positions[gene]; }, execution,
+        [&](std::size_t first, std::size_t count, double* row, std::size_t stride) {
+            for (std::size_t gene = first; gene < first + count; ++gene, row += stride) {
+                const GeneSummary& own = summaries[gene_positions[gene]];
+                const double origin = model == Model::constant ? common_level : own.moments.level;
+                set_effects(genes, gene, in_range((own.moments.level - origin) * per_unit),
+                            own.moments.spread * per_unit);
+                if (own.is_censored) {
+                    for (const double bound : own.censored) std::replace(row, row + n_samples, bound, double{NAN});
+                }
+                float* values = &genes.values[gene * genes.stride];
+                for (std::size_t j = 0; j < n_samples; ++j) values[j] = in_range((row[j] - origin) * per_unit);
+            }
+            for (std::size_t sample = 0; sample < n_samples; ++sample) {
+                for (std::size_t gene = first; gene < first + count; ++gene)
+                    samples.values[sample * samples.stride + gene] = genes.line(gene)[sample];
+            }
+        });
 
-    parallel_for(n_samples, execution, "preparing", [&](std::size_t sample, unsigned /*worker*/) {
-        std::vector<double> deviations(genes.size);
-        for (std::size_t gene = 0; gene < genes.size; ++gene)
-            deviations[gene] = samples.line(sample)[gene] - genes.effects.level[gene];
-        const double level = clipped_moments(deviations).level;
-        for (std::size_t gene = 0; gene < genes.size; ++gene)
-            deviations[gene] = (deviations[gene] - level) * genes.effects.inverse_spread[gene];
-        set_effects(samples, sample, level, clipped_moments(std::move(deviations)).spread);
+    const std::size_t step = 1 + genes.size / n_typical_genes;
+    const std::size_t n_typical = (genes.size + step - 1) / step;
+    parallel_rows(n_samples, n_typical, execution, "preparing", [&](std::size_t sample) {
+        std::vector<double> deviations(padded(n_typical, kernels::moment_block), NAN);
+        const auto moments_of = [&](const auto& deviation) {
+            for (std::size_t k = 0; k < n_typical; ++k) deviations[k] = deviation(k * step);
+            return kernel().clip(deviations.data(), deviations.size(), outlying_deviation);
+        };
+        const auto centred = [&](std::size_t gene) { return samples.line(sample)[gene] - genes.effects.level[gene]; };
+        const auto level = static_cast<float>(moments_of(centred).level);
+        const auto scaled = [&](std::size_t gene) {
+            return (centred(gene) - level) * genes.effects.inverse_spread[gene];
+        };
+        set_effects(samples, sample, level, moments_of(scaled).spread);
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "common/aligned.hpp"
 #include "genetile/execution.hpp"
 #include "genetile/matrix.hpp"
 #include "genetile/tile.hpp"
@@ -13,8 +14,8 @@ namespace genetile::search::blocks {
 struct Axis {
     std::size_t size = 0;
     std::size_t stride = 0;
-    std::vector<float> values;
-    kernels::Effects<std::vector<float>> effects;
+    AlignedVector<float> values;
+    kernels::Effects<AlignedVector<float>> effects;
 
     const float* line(std::size_t k) const { return &values[k * stride]; }
 };
@@ -32,7 +33,7 @@ struct Background {
     Background(const MatrixView& matrix, Model model, const Execution& execution);
 
     float z_score(std::size_t gene, std::size_t sample) const {
-        return (genes.line(gene)[sample] - genes.effects.level[gene] - samples.effects.level[sample]) *
+        return (samples.line(sample)[gene] - genes.effects.level[gene] - samples.effects.level[sample]) *
                genes.effects.inverse_spread[gene] * samples.effects.inverse_spread[sample];
     }
 };

@@ -35,7 +35,7 @@ public:
 
     std::size_t n_units() const;
 
-    /// The promising seeds among the units in [begin, end), as records that any search on the same input can read.
+    /// A record for each unit in [begin, end): how promising that seed is.
     std::vector<std::uint32_t> scan(std::size_t begin, std::size_t end, const Execution& execution) const;
 
     /// The significant blocks, best first, from the records of all units joined in unit order.

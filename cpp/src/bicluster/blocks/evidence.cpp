@@ -7,57 +7,83 @@
 #include <limits>
 
 #include "common/order.hpp"
+#include "common/table.hpp"
 
 namespace genetile::search::blocks {
 namespace {
 
 float or_zero(float value) { return std::isnan(value) ? 0 : value; }
 
-}  // namespace
+/// At most `most` of the items, evenly spaced.
+template <typename T>
+std::vector<T> thinned(const std::vector<T>& items, std::size_t most) {
+    const std::size_t count = std::min(most, items.size());
+    std::vector<T> kept(count);
+    for (std::size_t k = 0; k < count; ++k) kept[k] = items[k * items.size() / count];
+    return kept;
+}
 
-double correlation_outside(const Fit& fit, const Background& background) {
-    const auto n_samples = static_cast<Eigen::Index>(background.samples.size);
-    if (fit.samples.size() + smallest_side > background.samples.size) return 1;
-    Eigen::ArrayXf is_outside = Eigen::ArrayXf::Ones(n_samples);
+std::vector<float> outside_mask(const Fit& fit, const Background& background) {
+    std::vector<float> is_outside(background.samples.size, 1);
     for (const Term& sample : fit.samples) is_outside[sample.position] = 0;
-    const float n_outside = is_outside.sum();
-    Eigen::ArrayXf total = Eigen::ArrayXf::Zero(n_samples);
-    Eigen::ArrayXf own(n_samples);
-    for (const Term& gene : fit.genes) {
+    return is_outside;
+}
+
+/// The mean correlation between two of the fit's genes in the other samples, or 1 if there are too few of those.
+double correlation_outside(const Fit& fit, const Background& background) {
+    const std::size_t n_samples = background.samples.size;
+    if (fit.samples.size() + smallest_side > n_samples) return 1;
+    const std::vector<float> is_outside = outside_mask(fit, background);
+    const auto n_outside = static_cast<float>(n_samples - fit.samples.size());
+    const float* sample_levels = background.samples.effects.level.data();
+    const std::vector<Term> genes = thinned(fit.genes, n_typical_members);
+    std::vector<float> total(n_samples);
+    std::vector<float> own(n_samples);
+    for (const Term& gene : genes) {
         const float* values = background.genes.line(gene.position);
         const float level = background.genes.effects.level[gene.position];
-        for (Eigen::Index j = 0; j < n_samples; ++j)
-            own[j] = or_zero(values[j] - level - background.samples.effects.level[j]);
-        own = (own - (own * is_outside).sum() / n_outside) * is_outside;
-        total += own * std::copysign(1 / (own.matrix().norm() + least_noise), gene.slope);
+        for (std::size_t j = 0; j < n_samples; ++j) own[j] = or_zero(values[j] - level - sample_levels[j]);
+        const float mean = dot(own.data(), is_outside.data(), n_samples) / n_outside;
+        for (std::size_t j = 0; j < n_samples; ++j) own[j] = (own[j] - mean) * is_outside[j];
+        const float length = std::sqrt(dot(own.data(), own.data(), n_samples));
+        add_scaled(total.data(), own.data(), std::copysign(1 / (length + least_noise), gene.slope), n_samples);
     }
-    const auto n_genes = static_cast<double>(fit.genes.size());
-    return (total.square().sum() - n_genes) / (n_genes * (n_genes - 1));
+    const auto n_genes = static_cast<double>(genes.size());
+    return (dot(total.data(), total.data(), n_samples) - n_genes) / (n_genes * (n_genes - 1));
+}
+
+}  // namespace
+
+bool is_programme(const Fit& fit, const Background& background) {
+    return static_cast<double>(fit.samples.size()) > most_sample_share * static_cast<double>(background.samples.size) ||
+           correlation_outside(fit, background) > most_correlation_outside;
 }
 
 double noise_outside(const Fit& fit, const Background& background) {
-    std::vector<bool> is_inside(background.samples.size);
-    for (const Term& sample : fit.samples) is_inside[sample.position] = true;
-    const std::size_t step = 1 + (background.samples.size - fit.samples.size()) / (core_side * core_side);
-    std::vector<Eigen::VectorXf> columns;
-    for (std::size_t sample = 0, n_outside = 0; sample < is_inside.size(); ++sample) {
-        if (is_inside[sample] || n_outside++ % step != 0) continue;
-        Eigen::VectorXf& column = columns.emplace_back(fit.genes.size());
-        for (Eigen::Index k = 0; k < column.size(); ++k) {
-            const Index gene = fit.genes[k].position;
-            column[k] = or_zero(background.genes.line(gene)[sample] - background.genes.effects.level[gene]);
-        }
-        column.array() -= column.mean();
+    const std::vector<float> is_outside = outside_mask(fit, background);
+    const std::vector<Index> samples = thinned(reaching(is_outside.data(), is_outside.size(), 1), n_typical_members);
+    const std::vector<Term> genes = thinned(fit.genes, n_typical_members);
+    Table columns(samples.size(), genes.size());
+    for (std::size_t k = 0; k < genes.size(); ++k) {
+        const float* values = background.genes.line(genes[k].position);
+        const float level = background.genes.effects.level[genes[k].position];
+        for (std::size_t j = 0; j < samples.size(); ++j) columns[j][k] = or_zero(values[samples[j]] - level);
     }
-    std::vector<float> nearest(columns.size(), std::numeric_limits<float>::infinity());
-    for (std::size_t a = 0; a < columns.size(); ++a) {
+    const std::vector<float> shares(genes.size(), 1 / static_cast<float>(genes.size()));
+    for (std::size_t j = 0; j < samples.size(); ++j) {
+        const float mean = dot(columns[j], shares.data(), genes.size());
+        for (std::size_t k = 0; k < genes.size(); ++k) columns[j][k] -= mean;
+    }
+    const Table products = RowProducts(columns).with(columns, {1, {}});
+    std::vector<float> nearest(samples.size(), std::numeric_limits<float>::infinity());
+    for (std::size_t a = 0; a < samples.size(); ++a) {
         for (std::size_t b = 0; b < a; ++b) {
-            const float square = (columns[a] - columns[b]).squaredNorm();
+            const float square = products[a][a] + products[b][b] - 2 * products[a][b];
             nearest[a] = std::min(nearest[a], square);
             nearest[b] = std::min(nearest[b], square);
         }
     }
-    return std::sqrt(median(nearest) / (2.0 * (fit.genes.size() - 1)));
+    return std::sqrt(std::max(0.0F, median(nearest)) / (2.0 * static_cast<double>(genes.size() - 1)));
 }
 
 std::vector<double> gains_over_permutation(const Fit& fit, const Background& background) {
@@ -67,7 +93,7 @@ std::vector<double> gains_over_permutation(const Fit& fit, const Background& bac
         return std::abs(deviation) < 2 * outlying_deviation ? std::exp(-deviation * deviation / 2) : 0;
     };
     // Of many samples, an evenly spaced share will do. It includes the cell's own, as a permutation must.
-    const std::size_t step = 1 + background.samples.size / (core_side * core_side);
+    const std::size_t step = 1 + background.samples.size / n_typical_members;
     std::vector<double> gains;
     for (const Term& gene : fit.genes) {
         const float* values = background.genes.line(gene.position);
@@ -137,7 +163,7 @@ double gain_of_correlated_samples(const Fit& fit, const Background& background) 
         }
         return scores;
     };
-    const std::size_t step = 1 + background.genes.size / n_gene_seeds;
+    const std::size_t step = 1 + background.genes.size / n_typical_genes;
     const Eigen::MatrixXd all = z_scores(background.genes.size / step, [&](std::size_t k) { return k * step; });
     const Eigen::MatrixXd members = z_scores(fit.genes.size(), [&](std::size_t k) { return fit.genes[k].position; });
     // The fewer genes there are for each sample, the more the covariance leans towards independence.

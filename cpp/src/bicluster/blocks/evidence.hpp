@@ -8,8 +8,8 @@
 
 namespace genetile::search::blocks {
 
-/// The mean correlation between two of the fit's genes in the other samples, or 1 if there are too few of those.
-double correlation_outside(const Fit& fit, const Background& background);
+/// Whether the genes agree in most samples, or are correlated in the other ones too.
+bool is_programme(const Fit& fit, const Background& background);
 
 /// The genes' noise in the other samples, from the median distance of each to its nearest neighbour among them. Classes
 /// of samples do not inflate this, so a block that is no tighter is only genes that mark the same classes.

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "common/order.hpp"
+#include "common/overlap.hpp"
+#include "kernels/equal_ratios.hpp"
 
 namespace genetile::search::blocks {
 namespace {
@@ -44,15 +46,28 @@ double naming_price(std::size_t n_members, std::size_t n_lines) {
 
 double Fit::entropy() const { return (1 - outlier_share) * std::log(noise) + binary_entropy(outlier_share); }
 
-Tile Fit::tile() const {
-    Tile tile;
-    for (const Term& gene : genes) tile.genes.push_back(gene.position);
-    for (const Term& sample : samples) tile.samples.push_back(sample.position);
-    return tile;
+Outline Fit::outline() const {
+    const auto positions = [](const std::vector<Term>& terms) {
+        std::vector<Index> members(terms.size());
+        std::transform(terms.begin(), terms.end(), members.begin(), [](const Term& term) { return term.position; });
+        return members;
+    };
+    return {{positions(genes), positions(samples)}, entropy(), outlier_share};
+}
+
+bool Outline::is_as_tight_as(const Outline& other) const { return entropy < other.entropy - std::log(1 - stray_share); }
+
+bool Outline::covers(const Outline& other) const {
+    const auto share = [](const std::vector<Index>& own, const std::vector<Index>& theirs) {
+        return static_cast<float>(count_shared(own, theirs)) / static_cast<float>(theirs.size());
+    };
+    const float of_genes = share(tile.genes, other.tile.genes);
+    return of_genes > 1 - stray_share && is_as_tight_as(other) &&
+           of_genes * share(tile.samples, other.tile.samples) > 1 - stray_share;
 }
 
 Refiner::Refiner(const Background& background, Model model) : background_(background), model_(model) {
-    const std::vector<float> room(std::max(background.genes.stride, background.samples.stride));
+    const AlignedVector<float> room(std::max(background.genes.stride, background.samples.stride));
     results_ = {room, room, room, room, room, room};
 }
 
@@ -101,14 +116,16 @@ Term Refiner::term_at(Index line, Freedom freedom) const {
 std::vector<Term> Refiner::choose(Fit& fit, const kernels::LineFit& job, double bar, std::size_t least) {
     kernels_.fit(job);
     const auto& [slope, intercept, gain, n_inliers, n_outliers, squares] = results_;
-    std::vector<Index> chosen;
-    for (Index line = 0; line < job.n_lines; ++line) {
-        if (gain[line] <= bar) continue;
-        const float n_known = n_inliers[line] + n_outliers[line];
-        if (n_outliers[line] - 1 <= (fit.outlier_share + stray_share) * n_known) chosen.push_back(line);
+    std::vector<Index> chosen = reaching(gain.data(), job.n_lines, static_cast<float>(bar));
+    const auto is_irregular = [&](Index line) {
+        const float n_strays = results_.n_outliers[line];
+        return n_strays - 1 > (fit.outlier_share + stray_share) * (results_.n_inliers[line] + n_strays);
+    };
+    chosen.erase(std::remove_if(chosen.begin(), chosen.end(), is_irregular), chosen.end());
+    if (chosen.size() < least) {
+        chosen = highest(gain.data(), job.n_lines, least);
+        std::sort(chosen.begin(), chosen.end());
     }
-    if (chosen.size() < least) chosen = highest(gain.data(), job.n_lines, least);
-    std::sort(chosen.begin(), chosen.end());
 
     std::vector<Term> terms;
     terms.reserve(chosen.size());
@@ -158,7 +175,24 @@ void Refiner::screen_genes(Fit& fit, std::size_t count) {
     std::vector<Index> best = highest(job.results.gain, job.n_lines, count);
     std::sort(best.begin(), best.end());
     fit.genes.clear();
+    fit.genes.reserve(count);
     for (const Index gene : best) fit.genes.push_back(term_at(gene, job.freedom));
+}
+
+std::vector<Index> Refiner::genes_alike_in(const std::vector<Term>& samples) {
+    static const auto kernel = kernels::select<kernels::EqualRatioKernels>();
+    const std::size_t n_genes = background_.genes.size;
+    const std::size_t n_bins =
+        std::min(kernels::most_bins, (n_genes * bins_per_gene / kernels::bin_block + 1) * kernels::bin_block);
+    bins_.resize(background_.samples.stride);
+    bin_counts_.resize(n_bins + 1);
+    const auto line = [&](std::size_t k) {
+        return k < samples.size() ? background_.samples.line(samples[k].position) : nullptr;
+    };
+    std::vector<Index> genes(core_side);
+    genes.resize(kernel.fullest_bin(
+        {line(0), line(1), line(2), n_genes, bins_.data(), bin_counts_.data(), n_bins, genes.data(), genes.size()}));
+    return genes;
 }
 
 void Refiner::choose_genes(Fit& fit) {
@@ -168,27 +202,26 @@ void Refiner::choose_genes(Fit& fit) {
     for (const Term& gene : fit.genes) fit.evidence += gene.gain;
 }
 
-void Refiner::choose_samples(Fit& fit, std::size_t least) {
+kernels::LineFit Refiner::job_for_samples(const Fit& fit) {
     members_.clear();
     for (const Term& gene : fit.genes)
         members_.push_back(member_of(background_.genes, gene.position, gene.offset, gene.slope));
-    const double bar = sample_price(fit) + entry_price(fit.samples.size(), background_.samples.size);
-    fit.samples = choose(
-        fit, job_for(fit, background_.samples, model_ == Model::shift_scale ? Freedom::slope : Freedom::intercept), bar,
-        least);
-    fit.evidence = fit.is_viable() ? -price(fit) : Fit{}.evidence;
-    for (const Term& sample : fit.samples) fit.evidence += sample.gain;
+    return job_for(fit, background_.samples, model_ == Model::shift_scale ? Freedom::slope : Freedom::intercept);
 }
 
-Fit Refiner::refined(Fit fit) {
-    Fit best;
-    for (int round = 0; round < n_rounds && fit.is_viable(); ++round) {
-        choose_samples(fit);
-        if (fit.is_viable()) choose_genes(fit);
-        if (fit.evidence <= best.evidence) break;
-        best = fit;
-    }
-    return best;
+float Refiner::gain_of_best_samples(const Fit& fit, std::size_t count) {
+    const kernels::LineFit job = job_for_samples(fit);
+    kernels_.fit(job);
+    float gain = 0;
+    for (const Index sample : highest(job.results.gain, job.n_lines, count)) gain += job.results.gain[sample];
+    return gain;
+}
+
+void Refiner::choose_samples(Fit& fit, std::size_t least) {
+    const double bar = sample_price(fit) + entry_price(fit.samples.size(), background_.samples.size);
+    fit.samples = choose(fit, job_for_samples(fit), bar, least);
+    fit.evidence = fit.is_viable() ? -price(fit) : Fit{}.evidence;
+    for (const Term& sample : fit.samples) fit.evidence += sample.gain;
 }
 
 }  // namespace genetile::search::blocks

@@ -16,6 +16,17 @@ struct Term {
     float gain = 0;
 };
 
+/// Where a fit lies, and how tight it is.
+struct Outline {
+    Tile tile;
+    double entropy = 0;
+    float outlier_share = 0;
+
+    bool is_as_tight_as(const Outline& other) const;
+    /// Whether the other fit lies within this one, and is not much tighter.
+    bool covers(const Outline& other) const;
+};
+
 /// `value = gene slope * profile + gene offset + noise`, or an outlier from the background. Members are ascending.
 struct Fit {
     std::vector<Term> genes;
@@ -31,7 +42,7 @@ struct Fit {
     double n_cells() const { return static_cast<double>(genes.size() * samples.size()); }
     /// Minus the log likelihood of an average cell, less that of standard normal noise.
     double entropy() const;
-    Tile tile() const;
+    Outline outline() const;
 };
 
 /// The cost of saying how many of the lines are members, and which.
@@ -44,12 +55,14 @@ public:
 
     /// Takes the `count` genes that follow the profile best, by a quick fit that allows for no outliers.
     void screen_genes(Fit& fit, std::size_t count);
+    /// Up to `core_side` genes that share their difference between two samples, or their ratio of differences in three.
+    std::vector<Index> genes_alike_in(const std::vector<Term>& samples);
     /// Takes the genes whose gain exceeds their price, and updates the noise and the evidence.
     void choose_genes(Fit& fit);
     /// Likewise for the samples. If there are fewer than `least`, so many of the best are taken.
     void choose_samples(Fit& fit, std::size_t least = 0);
-    /// Alternates the last two until the evidence stops growing.
-    Fit refined(Fit fit);
+    /// The gain of the `count` samples that fit the genes best.
+    float gain_of_best_samples(const Fit& fit, std::size_t count);
     /// Minus the log prior of the fit: the cost of naming its members and of stating their parameters.
     double price(const Fit& fit) const;
 
@@ -57,6 +70,7 @@ private:
     double gene_price(const Fit& fit) const;
     kernels::LineFit job_for(const Fit& fit, const Axis& lines, kernels::Freedom freedom);
     kernels::LineFit job_for_genes(Fit& fit);
+    kernels::LineFit job_for_samples(const Fit& fit);
     Term term_at(Index line, kernels::Freedom freedom) const;
     std::vector<Term> choose(Fit& fit, const kernels::LineFit& job, double bar, std::size_t least);
 
@@ -64,7 +78,9 @@ private:
     Model model_;
     kernels::LineFitKernels kernels_ = kernels::select<kernels::LineFitKernels>();
     std::vector<kernels::Member> members_;
-    kernels::LineResults<std::vector<float>> results_;
+    kernels::LineResults<AlignedVector<float>> results_;
+    AlignedVector<std::uint32_t> bins_;
+    AlignedVector<std::uint8_t> bin_counts_;
 };
 
 }  // namespace genetile::search::blocks

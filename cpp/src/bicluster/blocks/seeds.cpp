@@ -1,10 +1,13 @@
 #include "bicluster/blocks/seeds.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
-#include "bicluster/blocks/evidence.hpp"
 #include "common/order.hpp"
+#include "parallel.hpp"
 #include "random.hpp"
 #include "require.hpp"
 
@@ -17,135 +20,244 @@ std::size_t n_subsets(std::size_t count, std::size_t size) {
     return subsets;
 }
 
+/// As many genes as one vector register holds on any processor.
+using Band = Eigen::Array4f;
+
+/// The highest `n_start_samples` values that each gene of a band has been given, or 0.
+class Peaks {
+public:
+    Peaks() { best_.fill(Band::Zero()); }
+
+    void add(const Band& values) {
+        Band rest = Band::Zero().max<Eigen::PropagateNumbers>(values);
+        for (Band& place : best_) {
+            const Band higher = place.max(rest);
+            rest = place.min(rest);
+            place = higher;
+        }
+    }
+
+    Band sum() const { return std::accumulate(best_.begin(), best_.end(), Band{Band::Zero()}); }
+
+private:
+    std::array<Band, n_start_samples> best_;
+};
+
+/// For each gene, how far its highest few values stand out, and then for each its lowest few.
+std::vector<float> heights_of(const Background& background, float n_prior, const Execution& execution) {
+    constexpr std::size_t band = Band::SizeAtCompileTime;
+    const Axis& genes = background.genes;
+    const Axis& samples = background.samples;
+    std::vector<float> heights(2 * genes.size);
+    parallel_rows((genes.size + band - 1) / band, band * samples.size, execution, "preparing", [&](std::size_t task) {
+        const std::size_t first = task * band;
+        const Band level(&genes.effects.level[first]);
+        Peaks high;
+        Peaks low;
+        for (std::size_t j = 0; j < samples.size; ++j) {
+            const Band deviation =
+                (Band(samples.line(j) + first) - level - samples.effects.level[j]) * samples.effects.inverse_spread[j];
+            high.add(deviation);
+            low.add(-deviation);
+        }
+        const Band high_sum = high.sum();
+        const Band low_sum = low.sum();
+        for (std::size_t gene = first; gene < std::min(first + band, genes.size); ++gene) {
+            const float spread = 1 / genes.effects.inverse_spread[gene];
+            const float length = std::sqrt(spread * spread * static_cast<float>(samples.size) + n_prior);
+            heights[gene] = high_sum.data()[gene - first] / length;
+            heights[genes.size + gene] = low_sum.data()[gene - first] / length;
+        }
+    });
+    return heights;
+}
+
+std::size_t side_within(const Axis& axis) { return std::clamp(axis.size / smallest_side, smallest_side, core_side); }
+
+void keep_best(std::vector<Term>& terms, std::size_t count) {
+    if (terms.size() <= count) return;
+    std::vector<float> gains(terms.size());
+    for (std::size_t k = 0; k < gains.size(); ++k) gains[k] = terms[k].gain;
+    std::vector<Term> best;
+    best.reserve(count);
+    for (const Index k : highest(gains.data(), gains.size(), count)) best.push_back(terms[k]);
+    terms = std::move(best);
+}
+
+float merit_of(const Fit& fit) {
+    if (!fit.is_viable()) return NAN;
+    std::vector<Term> samples = fit.samples;
+    keep_best(samples, core_side);
+    float merit = 0;
+    for (const Term& sample : samples) merit += sample.gain;
+    return merit;
+}
+
+/// In how many samples most of the genes imply the same profile as the gene before. It is far cheaper than a fit.
+std::size_t n_agreeing_samples(const std::vector<Term>& genes, const Background& background) {
+    std::vector<std::uint32_t> votes(background.samples.size);
+    for (std::size_t k = 1; k < genes.size(); ++k) {
+        const Term a = genes[k - 1];
+        const Term b = genes[k];
+        const float* of_a = background.genes.line(a.position);
+        const float* of_b = background.genes.line(b.position);
+        const float tolerance = agreement_tolerance * (std::abs(a.slope) + std::abs(b.slope)) / 2;
+        for (std::size_t j = 0; j < votes.size(); ++j)
+            votes[j] += std::abs((of_a[j] - a.offset) * b.slope - (of_b[j] - b.offset) * a.slope) < tolerance;
+    }
+    const auto needed = static_cast<std::uint32_t>(std::max<std::size_t>(2, genes.size() / 2));
+    return static_cast<std::size_t>(std::count_if(votes.begin(), votes.end(), [&](auto n) { return n >= needed; }));
+}
+
 }  // namespace
 
-Seeds::Seeds(const Background& background, const BiclusterOptions& options)
+Seeds::Seeds(const Background& background, const BiclusterOptions& options, const Execution& execution)
     : background_(background),
       model_(options.model),
       random_seed_(options.seed),
       tuple_size_(model_ == Model::shift_scale ? 3 : 2) {
-    const std::size_t n_genes = background.genes.size;
-    const std::size_t n_samples = background.samples.size;
-    if (n_genes < smallest_side || n_samples <= tuple_size_) return;
+    if (background.genes.size < smallest_side || background.samples.size <= tuple_size_) return;
+    plan_references(options, execution);
+    plan_tuples(options);
+}
 
-    // The references are the genes whose highest, or lowest, few values stand out most.
-    const auto reference_at = [](Index k, std::size_t attempt) {
-        return Reference{k / 2, k % 2 == 0 ? 1.0F : -1.0F, static_cast<Index>(attempt)};
-    };
-    std::vector<float> heights(2 * n_genes);
-    for (Index k = 0; k < heights.size(); ++k) {
-        const Reference reference = reference_at(k, 0);
-        for (const Index sample : extreme_samples(reference, 2 * tuple_size_))
-            heights[k] += reference.sign * background.z_score(reference.gene, sample);
-    }
-    // Far fewer starts lead anywhere under shift_scale, so it gets four times as many.
-    const std::size_t count = std::max(n_gene_seeds, 2 * n_genes / options.min_genes.value_or(n_genes)) *
-                              (tuple_size_ - 1) * (tuple_size_ - 1);
-    const std::size_t n_all = std::clamp(heights.size(), count, count + reserve_factor * n_gene_seeds);
+void Seeds::plan_references(const BiclusterOptions& options, const Execution& execution) {
+    const std::size_t n_genes = background_.genes.size;
+    const std::size_t affordable =
+        std::min(seeds_per_gene * n_genes, most_seeds_times_samples / background_.samples.size);
+    const bool scaled = model_ == Model::shift_scale;
+    const std::size_t usual = scaled ? most_gene_seeds : std::clamp(affordable, least_gene_seeds, most_gene_seeds);
+    // A block of the planned size is to have a reference, even if the genes' heights say nothing.
+    const std::size_t planned = 2 * n_genes / options.min_genes.value_or(n_genes);
+    const std::size_t count = std::max(usual, planned) * (scaled ? shift_scale_factor : 1);
+
+    // Genes with slopes of their own have no usual spread.
+    const std::vector<float> heights = heights_of(background_, scaled ? 0 : n_prior_samples, execution);
+    const std::size_t n_all = std::clamp(heights.size(), count, count + reserve_factor * usual);
     const std::vector<Index> peaks = highest(heights.data(), heights.size(), n_all);
-    for (std::size_t k = 0; k < n_all; ++k)
-        (k < count ? references_ : reserves_).push_back(reference_at(peaks[k % peaks.size()], k / peaks.size()));
+    for (std::size_t k = 0; k < n_all; ++k) {
+        const Index peak = peaks[k % peaks.size()];
+        (k < count ? references_ : reserves_)
+            .push_back({static_cast<Index>(peak % n_genes), peak < n_genes ? 1.0F : -1.0F,
+                        static_cast<Index>(k / peaks.size())});
+    }
+    first_named_ = references_.size();
     for (const Index position : options.around) {
-        const auto& known = background.gene_positions;
+        const auto& known = background_.gene_positions;
         const auto gene = static_cast<Index>(std::lower_bound(known.begin(), known.end(), position) - known.begin());
         if (gene == n_genes || known[gene] != position) continue;
-        for (Index k = 0; k < 2 + n_gene_seeds / (options.around.size() + core_side); ++k)
-            references_.push_back(reference_at(2 * gene + k % 2, k / 2));
+        for (Index k = 0; k < 2 + usual / (options.around.size() + core_side); ++k)
+            references_.push_back({gene, k % 2 == 0 ? 1.0F : -1.0F, k / 2});
     }
+}
 
-    // By the pigeonhole principle, any `planned` samples have a whole tuple within one of so many groups.
-    const std::size_t planned = options.min_samples.value_or(
+std::size_t Seeds::n_survivors(std::size_t n_blocks) const {
+    // With a slope for each gene, the first rounds fit anything, so all seeds have to last through all halvings.
+    if (model_ == Model::shift_scale) return (size() + n_reserves()) << static_cast<unsigned>(n_rounds);
+    const std::size_t widening = std::min(1 + n_blocks, seeds_per_survivor);
+    const std::size_t n_named = references_.size() - first_named_;
+    return std::max(least_survivors, first_named_ / seeds_per_survivor) * widening + n_named;
+}
+
+void Seeds::plan_tuples(const BiclusterOptions& options) {
+    const std::size_t n_samples = background_.samples.size;
+    n_planned_samples_ = options.min_samples.value_or(
         std::max(tuple_size_ + 2, n_samples * (tuple_size_ - 1) / samples_per_planned_sample));
-    n_groups_ = (planned - 1) / (tuple_size_ - 1);
-    const std::size_t group_size = (n_samples + n_groups_ - 1) / n_groups_;
-    require_option(std::pow(group_size, tuple_size_) * static_cast<double>(n_groups_) < 0x1p31, "min_samples",
-                   "must be larger for so many samples: the search would need over a billion seeds");
-    n_tuples_per_group_ = n_subsets(group_size, tuple_size_);
+    // By the pigeonhole principle, any so many samples have a whole tuple within one of the groups.
+    const std::size_t n_all_groups = (n_planned_samples_ - 1) / (tuple_size_ - 1);
+    group_size_ = (n_samples + n_all_groups - 1) / n_all_groups;
+    n_groups_ = std::min(n_all_groups, most_sample_groups);
+    require(std::pow(group_size_, tuple_size_) * static_cast<double>(n_groups_) < 0x1p31,
+            "min_samples must be larger for so many samples: the search would need over a billion seeds");
+    n_tuples_per_group_ = n_subsets(group_size_, tuple_size_);
+
+    shuffled_samples_.resize(n_samples);
+    std::iota(shuffled_samples_.begin(), shuffled_samples_.end(), 0);
+    Random random(random_seed_, size());
+    for (std::size_t k = 1; k < n_samples; ++k) std::swap(shuffled_samples_[k], shuffled_samples_[random.below(k + 1)]);
 }
 
-std::vector<Index> Seeds::extreme_samples(Reference reference, std::size_t count) const {
+Fit Seeds::from_gene(std::size_t seed) const {
+    const Reference reference = seed < size() ? references_[seed] : reserves_[seed - size()];
+    const float* values = background_.genes.line(reference.gene);
+    const float level = background_.genes.effects.level[reference.gene];
+    const auto& effects = background_.samples.effects;
     std::vector<float> heights(background_.samples.size);
-    for (std::size_t sample = 0; sample < heights.size(); ++sample)
-        heights[sample] = reference.sign * background_.z_score(reference.gene, sample);
-    return highest(heights.data(), heights.size(), count);
-}
+    for (std::size_t j = 0; j < heights.size(); ++j)
+        heights[j] = reference.sign * (values[j] - level - effects.level[j]) * effects.inverse_spread[j];
 
-Fit Seeds::from_gene(Reference reference, std::size_t seed, Refiner& refiner) const {
     // The first attempt takes the gene's most extreme samples. Later ones draw a few, from ever more of them.
-    std::vector<Index> samples = extreme_samples(reference, core_side / 2 + reference.attempt / 2);
+    std::vector<Index> samples = highest(heights.data(), heights.size(), n_start_samples + reference.attempt / 2);
     Random random(random_seed_, seed);
     while (reference.attempt > 0 && samples.size() > tuple_size_ + 1) {
         samples.erase(samples.begin() + static_cast<std::ptrdiff_t>(random.below(samples.size())));
     }
     Fit fit{{{reference.gene}}, {}};
-    for (const Index sample : samples) fit.samples.push_back({sample, background_.genes.line(reference.gene)[sample]});
-
-    const std::size_t n_genes = std::clamp(background_.genes.size / smallest_side, smallest_side, core_side);
-    const std::size_t n_samples = std::clamp(background_.samples.size / smallest_side, smallest_side, core_side);
-    const auto gains_more = [](const Term& a, const Term& b) {
-        return a.gain != b.gain ? a.gain > b.gain : a.position < b.position;
-    };
-    for (int round = 1; round <= n_rounds; ++round) {
-        // The noise falls by a schedule, since an estimate from so few chosen cells would fix the core too early.
-        fit.noise = seed_noise / std::sqrt(static_cast<float>(round));
-        fit.outlier_share = stray_share;
-        std::sort(fit.samples.begin(), fit.samples.end(), gains_more);
-        fit.samples.resize(std::min(fit.samples.size(), n_samples));
-        refiner.screen_genes(fit, n_genes);
-        refiner.choose_samples(fit, n_samples);
-        if (correlation_outside(fit, background_) > most_correlation_outside) return {};
-    }
-    refiner.choose_samples(fit);
+    fit.samples.reserve(samples.size());
+    for (const Index sample : samples) fit.samples.push_back({sample, values[sample]});
     return fit;
 }
 
-Fit Seeds::from_samples(std::size_t tuple, Refiner& refiner) const {
+Fit Seeds::from_tuple(std::size_t tuple, Refiner& refiner) const {
     Fit fit;
     // The tuples of a group are numbered by the combinatorial number system.
-    for (std::size_t size = tuple_size_, rest = tuple / n_groups_; size > 0; --size) {
-        std::size_t place = size - 1;
+    for (std::size_t size = tuple_size_, rest = tuple % n_tuples_per_group_; size > 0; --size) {
+        std::size_t place = size == 1 ? rest : size - 1;
         while (n_subsets(place + 1, size) <= rest) ++place;
         rest -= n_subsets(place, size);
-        fit.samples.push_back({static_cast<Index>(place * n_groups_ + tuple % n_groups_)});
+        place += tuple / n_tuples_per_group_ * group_size_;
+        if (place >= shuffled_samples_.size()) return {};
+        fit.samples.push_back({shuffled_samples_[place]});
     }
-    if (fit.samples[0].position >= background_.samples.size) return {};
     const float* first = background_.samples.line(fit.samples[0].position);
     const float* second = background_.samples.line(fit.samples[1].position);
     const float* last = background_.samples.line(fit.samples.back().position);
     const bool scaled = model_ == Model::shift_scale;
 
-    // The genes of a block share their difference between two samples, or their ratio of two differences.
-    // Those are mapped to (0, 1) and binned so finely that chance seldom puts a core's worth of genes in one bin.
-    std::vector<std::uint32_t> bins(background_.genes.size);
-    const auto n_bins = static_cast<float>(bins.size() * core_side);
-    for (std::size_t gene = 0; gene < bins.size(); ++gene) {
-        const float rise = second[gene] - first[gene];
-        const float run = scaled ? last[gene] - first[gene] : 1;
-        const float place = (1 + rise * std::copysign(1.0F, run) / (std::abs(rise) + std::abs(run))) * n_bins / 2;
-        bins[gene] = static_cast<std::uint32_t>(place < n_bins ? place : n_bins);  // The extra bin takes NaN.
-    }
-    std::vector<std::uint8_t> counts(static_cast<std::size_t>(n_bins) + 1);
-    std::uint32_t fullest = 0;
-    std::uint8_t most = 0;
-    for (const std::uint32_t bin : bins) {
-        if (++counts[bin] > most && bin + 1 < counts.size()) most = counts[fullest = bin];
-    }
-    for (Index gene = 0; gene < bins.size() && fit.genes.size() < core_side; ++gene) {
-        if (bins[gene] != fullest) continue;
+    fit.genes.reserve(core_side);
+    for (const Index gene : refiner.genes_alike_in(fit.samples)) {
         const float change =
             std::abs(last[gene] - first[gene]) > std::abs(second[gene] - first[gene]) ? last[gene] : second[gene];
         fit.genes.push_back({gene, model_ == Model::constant ? 0 : first[gene], scaled ? change - first[gene] : 1});
     }
-    if (fit.genes.size() < smallest_side) return {};
+    const auto n_needed = static_cast<std::size_t>(least_agreeing_share * static_cast<float>(n_planned_samples_));
+    if (fit.genes.size() < smallest_side || n_agreeing_samples(fit.genes, background_) <= tuple_size_ + n_needed)
+        return {};
     fit.noise = least_noise;
     refiner.choose_samples(fit);
     return fit.evidence > 0 ? fit : Fit{};
 }
 
-Fit Seeds::core(std::size_t seed, Refiner& refiner) const {
-    if (seed >= size()) return from_gene(reserves_[seed - size()], seed, refiner);
-    return seed < references_.size() ? from_gene(references_[seed], seed, refiner)
-                                     : from_samples(seed - references_.size(), refiner);
+Core Seeds::start(std::size_t seed, Refiner& refiner) const {
+    Core core{is_tuple(seed) ? from_tuple(seed - references_.size(), refiner) : from_gene(seed)};
+    core.seed = static_cast<Index>(seed);
+    advance(core, 1, refiner);
+    return core;
+}
+
+void Seeds::take_genes(Fit& fit, int round, Refiner& refiner) const {
+    // The noise falls by a schedule, since an estimate from so few chosen cells would fix the core too early.
+    fit.noise = seed_noise / std::sqrt(static_cast<float>(round));
+    fit.outlier_share = stray_share;
+    keep_best(fit.samples, side_within(background_.samples));
+    refiner.screen_genes(fit, side_within(background_.genes));
+}
+
+float Seeds::first_merit(std::size_t seed, Refiner& refiner) const {
+    if (is_tuple(seed)) return start(seed, refiner).merit;
+    if (seed >= first_named_ && seed < references_.size()) return std::numeric_limits<float>::max();
+    Fit fit = from_gene(seed);
+    take_genes(fit, 1, refiner);
+    return refiner.gain_of_best_samples(fit, side_within(background_.samples));
+}
+
+void Seeds::advance(Core& core, int round, Refiner& refiner) const {
+    if (!is_tuple(core.seed)) {  // A tuple's core is exact from the start.
+        take_genes(core.fit, round, refiner);
+        refiner.choose_samples(core.fit, side_within(background_.samples));
+        if (round == n_rounds) refiner.choose_samples(core.fit);
+    }
+    core.merit = merit_of(core.fit);
 }
 
 }  // namespace genetile::search::blocks
