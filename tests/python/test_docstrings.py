@@ -33,6 +33,8 @@ PUBLIC = list(dict.fromkeys(public_objects()))
 
 @pytest.mark.parametrize("item", PUBLIC, ids=lambda item: item.__name__)
 def test_only_forwarded_options_may_be_of_any_type(item):
+    if inspect.isclass(item):
+        assert Any not in get_type_hints(item).values()
     for function in functions_of(item):
         untyped = {name for name, kind in get_type_hints(function).items() if kind is Any}
         assert untyped <= {inspect.getfullargspec(function).varkw}, function.__name__

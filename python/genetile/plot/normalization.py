@@ -12,6 +12,7 @@ from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter, StrMethodF
 from scipy import sparse
 
 from .._labels import make_unique
+from .._matrix import Values
 from ..normalization.scale import LOG2_OF_BASE
 from ..results import Centralization
 from . import style
@@ -175,7 +176,7 @@ def _samples(centralization: Centralization) -> pd.DataFrame:
 
 def _log_values(centralization: Centralization, columns: np.ndarray) -> np.ndarray:
     """Return the normalized log2 values of the genes to show, with NaN where there is none."""
-    matrix = centralization.normalized
+    matrix: Values = centralization.normalized
     rows = style.evenly(matrix.shape[0], _MOST_GENES)
     if sparse.issparse(matrix):
         values = matrix[:, columns].tocsr()[rows].toarray()

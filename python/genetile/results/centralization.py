@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._progress import Progress
-from .._types import FilePath, MatrixLike
+from .._types import FilePath, MatrixLike, SparseMatrix
 from . import _operations
 
 
@@ -53,7 +53,7 @@ class Centralization:
     {'a': 200.0, 'b': 200.0}
     """
 
-    normalized: Any
+    normalized: pd.DataFrame | np.ndarray | SparseMatrix
     samples: pd.DataFrame
     pairs: pd.DataFrame
     genes: pd.DataFrame

@@ -29,7 +29,7 @@ class Prediction:
     where the sample has too few of the bicluster's genes."""
     replication: pd.DataFrame
     """A row for each bicluster: whether its genes move together in the new samples, against matched random genes."""
-    factors: "pd.Series[float] | None" = None
+    factors: pd.Series | None = None
     """Each new sample's divisor, or None if they were not normalized."""
     notes: tuple[str, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
