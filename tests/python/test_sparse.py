@@ -232,3 +232,12 @@ def test_a_full_disk_is_an_error_and_leaves_nothing(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert not (tmp_path / "out").exists()
+
+
+def test_an_update_leaves_the_table_of_an_earlier_version(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("genetile.storage.tables.is_sparse", lambda _: False)
+        gt.analyze(sparse_frame(cells()), method=None).save(tmp_path, report=False)
+    (tmp_path / "normalized.tsv").write_text("edited")
+    main(["report", str(tmp_path)], standalone_mode=False)
+    assert [path.read_text() for path in tmp_path.glob("normalized*")] == ["edited"]

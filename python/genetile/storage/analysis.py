@@ -51,7 +51,7 @@ def save(
 ) -> None:
     """See `Analysis.save`. The `unchanged` files are left as they are, with any edits by the user."""
     folder = Path(folder).expanduser()
-    writers = writers_of(analysis, format)
+    writers = writers_of(analysis, format, unchanged)
     writers[_ARCHIVE] = lambda path: write_archive(without_derived(analysis), path, _CLASSES)
     if report:
         writers[REPORT] = partial(write_report, analysis)

@@ -1,7 +1,7 @@
 """The tables of a saved analysis, which are for people and for other programs."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -86,9 +86,10 @@ class _File:
 
 
 _write_rows = partial(io.write, index=False)
+_NORMALIZED = _File("normalized.{matrix}", "centralization", _write_normalized)
 _FILES = [
     _File("factors.{table}", "centralization", io.write, lambda _, part: part.to_frame()),
-    _File("normalized.{matrix}", "centralization", _write_normalized),
+    _NORMALIZED,
     _File("biclusters.{table}", "biclusters", io.write, bicluster_table),
     _File("members.{table}", "biclusters", _write_rows, _members),
     _File("scores.{table}", "biclusters", io.write, _scores),
@@ -102,24 +103,25 @@ _SPARSE_FILES = [
 ]
 
 
-def _files_of(analysis: Analysis, format: str) -> list[_File]:
-    """A table of a sparse matrix would be nearly all zeros, so `_SPARSE_FILES` take its place."""
-    if format in MATRIX_FORMATS or analysis.centralization is None or not is_sparse(analysis.centralization.normalized):
+def _files_of(analysis: Analysis, format: str, unchanged: Collection[str]) -> list[_File]:
+    """A table of a sparse matrix would be nearly all zeros, so `_SPARSE_FILES` take its place, unless it is there."""
+    is_kept_sparse = analysis.centralization is not None and is_sparse(analysis.centralization.normalized)
+    if not is_kept_sparse or format in MATRIX_FORMATS or _NORMALIZED.name(format) in unchanged:
         return _FILES
-    return [each for file in _FILES for each in (_SPARSE_FILES if file.write is _write_normalized else [file])]
+    return [each for file in _FILES for each in (_SPARSE_FILES if file is _NORMALIZED else [file])]
 
 
 def file_names(parts: Iterable[str], format: str) -> list[str]:
     return [file.name(format) for part in parts for file in _FILES if file.part == part]
 
 
-def writers_of(analysis: Analysis, format: str) -> dict[str, Callable[[Path], object]]:
-    contents = ((file, file.name(format), file.content_in(analysis)) for file in _files_of(analysis, format))
+def writers_of(analysis: Analysis, format: str, unchanged: Collection[str] = ()) -> dict[str, Callable[[Path], object]]:
+    contents = ((file, file.name(format), file.content_in(analysis)) for file in _files_of(analysis, format, unchanged))
     return {name: partial(file.write, content) for file, name, content in contents if content is not None}
 
 
 def unchanged_files(saved: Analysis, updated: Analysis, format: str) -> list[str]:
-    files = _files_of(saved, format)
+    files = _FILES + _SPARSE_FILES
     return [file.name(format) for file in files if _same(file.content_in(saved), file.content_in(updated))]
 
 
