@@ -88,6 +88,10 @@ def test_chance_ties_of_counts_follow_the_factors():
         assert changed.any(axis=1).mean() < 0.005
 
 
+def test_chance_ties_of_logged_counts_follow_the_factors():
+    assert gt.analyze(np.log2(1 + cells()), scale="log2").ties["gene"].nunique() < 5
+
+
 def test_chance_ties_of_rounded_logs_follow_the_factors():
     rng = np.random.default_rng(0)
     X = rng.normal(rng.normal(8, 2, (500, 1)) + rng.normal(0, 0.3, 80), 0.4).round(2)

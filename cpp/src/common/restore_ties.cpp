@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "common/nonzeros.hpp"
@@ -48,22 +49,48 @@ std::vector<Range> gene_ranges(const AnyMatrixView& matrix, const Execution& exe
     return ranges;
 }
 
-/// The step to which the values were rounded: a small gap between those of a few samples.
-double resolution_of(const AnyMatrixView& matrix) {
-    constexpr std::size_t values_wanted = 20000;
-    Numbers values;
-    for (std::size_t sample = 0; sample < n_samples_of(matrix) && values.size() < values_wanted; ++sample) {
-        for_each_nonzero_in_sample(matrix, sample, 0, n_genes_of(matrix), [&](std::size_t, double value) {
-            if (!std::isnan(value)) values.push_back(value);
-        });
+/// The steps in which the values come, as seen in a few samples.
+class Resolution {
+public:
+    Resolution(const AnyMatrixView& matrix, Scale scale) : is_counts_(scale == Scale::counts) {
+        constexpr std::size_t values_wanted = 20000;
+        std::vector<std::pair<double, std::size_t>> seen;
+        for (std::size_t sample = 0; sample < n_samples_of(matrix) && seen.size() < values_wanted; ++sample) {
+            for_each_nonzero_in_sample(matrix, sample, 0, n_genes_of(matrix), [&](std::size_t gene, double value) {
+                if (!std::isnan(value)) seen.emplace_back(value, gene);
+            });
+        }
+        std::sort(seen.begin(), seen.end());
+        Numbers gaps;
+        for (std::size_t k = 0; k < seen.size(); ++k) {
+            if (k > 0 && seen[k].first == seen[k - 1].first) {
+                if (seen[k].second != seen[k - 1].second) is_shared_.back() = 1;
+                continue;
+            }
+            if (k > 0) gaps.push_back(seen[k].first - values_.back());
+            values_.push_back(seen[k].first);
+            is_shared_.push_back(0);
+        }
+        if (!gaps.empty()) small_gap_ = nth(gaps, gaps.size() / 10);
     }
-    std::sort(values.begin(), values.end());
-    Numbers gaps;
-    for (std::size_t k = 1; k < values.size(); ++k) {
-        if (values[k] > values[k - 1]) gaps.push_back(values[k] - values[k - 1]);
+
+    /// Logs of counts come in uneven steps. So where several genes have the value, its nearest neighbour tells.
+    [[nodiscard]] double step_at(double value) const {
+        if (is_counts_ && is_whole(value)) return 1;
+        const auto k =
+            static_cast<std::size_t>(std::lower_bound(values_.begin(), values_.end(), value) - values_.begin());
+        if (k + 1 >= values_.size() || values_[k] != value || is_shared_[k] == 0) return small_gap_;
+        const double above = values_[k + 1] - value;
+        return k == 0 ? above : std::min(above, value - values_[k - 1]);
     }
-    return gaps.empty() ? 0 : nth(gaps, gaps.size() / 10);
-}
+
+private:
+    bool is_counts_;
+    /// Distinct and ascending.
+    Numbers values_;
+    std::vector<char> is_shared_;
+    double small_gap_ = 0;
+};
 
 /// One of a gene's distinct values, and how often it occurs.
 struct Run {
@@ -93,7 +120,7 @@ std::vector<Run> runs_of(const GeneRows& rows, std::size_t gene) {
 
 /// How many values there are to a `step` just beyond `run`, in the direction of the iterators.
 template <typename Iterator>
-double density_beyond(Iterator run, Iterator end, double step) {
+double density_beyond(Iterator run, const Iterator& end, double step) {
     const double value = run->value;
     if (++run == end) return 0;
     const double reach = std::max(step, std::abs(run->value - value));
@@ -117,11 +144,10 @@ bool is_beyond_chance(const std::vector<Run>& runs, std::vector<Run>::const_iter
 }
 
 /// Those of a gene's least, greatest and commonest other value that are repeated beyond chance.
-Numbers piled_values(const std::vector<Run>& runs, Scale scale, double resolution) {
+Numbers piled_values(const std::vector<Run>& runs, const Resolution& resolution) {
     Numbers piled;
     const auto consider = [&](std::vector<Run>::const_iterator run) {
-        const double step = scale == Scale::counts && is_whole(run->value) ? 1 : resolution;
-        if (is_beyond_chance(runs, run, step)) piled.push_back(run->value);
+        if (run->count > 1 && is_beyond_chance(runs, run, resolution.step_at(run->value))) piled.push_back(run->value);
     };
     if (!runs.empty()) consider(runs.begin());
     if (runs.size() > 1) consider(runs.end() - 1);
@@ -161,7 +187,7 @@ std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double
         whole.n_fractions += range.n_fractions;
     }
     const bool seeks_piles = scale != Scale::counts || whole.n_fractions > 0;
-    const double resolution = seeks_piles ? resolution_of(original) : 0;
+    const Resolution resolution(original, scale);
     // Some gene has to hold the least value and the greatest, so it takes two genes to show a limit.
     const auto is_shared = [&](double Range::* end) {
         return std::count_if(ranges.begin(), ranges.end(), [&](const Range& own) { return own.*end == whole.*end; }) >
@@ -184,7 +210,7 @@ std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double
     const GeneRows rows(original, wanted, execution, phase);
     std::vector<std::vector<Tie>> by_gene(ranges.size());
     parallel_rows(ranges.size(), rows.n_samples(), execution, phase, [&](std::size_t gene) {
-        Numbers values = seeks_piles ? piled_values(runs_of(rows, gene), scale, resolution) : Numbers();
+        Numbers values = seeks_piles ? piled_values(runs_of(rows, gene), resolution) : Numbers();
         for (const double limit : limits_reached(gene)) values.push_back(limit);
         for (const double value : values) {
             const std::vector<std::size_t> positions = positions_with(original, rows, gene, value);
