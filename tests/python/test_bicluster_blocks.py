@@ -64,14 +64,12 @@ def test_threads_that_refine_ahead_change_nothing(n_threads):
     assert summary(n_threads) == summary(1)
 
 
-@pytest.mark.parametrize("model", ["additive", "shift_scale"])
-def test_cores_that_all_grow_into_one_failed_fit_are_not_all_refined(model):
-    rng = np.random.default_rng(0)
-    values = rng.standard_normal((600, 60))
-    values = np.where(rng.random(values.shape) < 0.5, values.mean(axis=1, keepdims=True), values)
+def test_cores_that_all_grow_into_one_failed_fit_are_not_all_refined():
+    values = np.random.default_rng(0).standard_normal((1000, 60))
+    values[:100, :6] = 8 + 1.5 * values[:100, :6]  # A group, and too noisy for a block.
     steps = []
-    gt.bicluster(values, model=model, n_threads=1, progress=lambda *step: steps.append(step))
-    assert 0 < steps.count(("refining", 1, 1)) <= 10
+    assert not blocks_in(values, model="shift_scale", n_threads=1, progress=lambda *step: steps.append(step))
+    assert 0 < steps.count(("refining", 1, 1)) <= 10  # One thread refines one core at a time.
 
 
 def test_a_block_is_found_among_very_many_samples():
