@@ -28,6 +28,11 @@ def test_each_cell_type_is_found_with_its_markers(n_cells):
     assert gt.match_score(truth, found) > 0.95
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_cells_that_differ_in_depth_alone_give_nothing(seed):
+    assert len(gt.bicluster(sparse.csc_array(cells(2000, seed, shares=(1,))[0]))) == 0
+
+
 @pytest.mark.parametrize("layout", [sparse.csc_array, sparse.csr_matrix, sparse.coo_array])
 @pytest.mark.parametrize("zeros", ["most", "few"])
 def test_sparse_and_dense_input_give_one_result(zeros, layout):

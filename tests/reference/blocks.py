@@ -159,6 +159,18 @@ class Fit:
         np.fill_diagonal(squares, np.inf)
         return np.sqrt(upper_median(squares.min(axis=1)) / (2 * (len(self.genes) - 1)))
 
+    def evidence_over_ties(self):
+        values = self.background.values[self.genes]
+        gaps = abs(np.diff((values - self.offsets[self.genes, None]) / self.slopes[self.genes, None], axis=0))
+        outside, anywhere = (
+            ((some < LEAST_NOISE).sum() + 1) / (np.isfinite(some).sum() + 1)
+            for some in (np.delete(gaps, self.samples, 1), gaps)
+        )
+        n_known = np.isfinite(values[:, self.samples]).sum()
+        n_matches = (1 - self.outlier_share) * n_known - len(self.samples)
+        naming = naming_price(len(self.genes), len(self.slopes)) + naming_price(len(self.samples), len(self.profile))
+        return -n_matches * np.log(min(2 * outside, anywhere)) - n_known * binary_entropy(self.outlier_share) - naming
+
     def objections(self):
         """The reasons for which the fit is no block, whatever its evidence."""
         holds = {
@@ -166,6 +178,7 @@ class Fit:
             "most samples": len(self.samples) > MOST_SAMPLE_SHARE * len(self.profile),
             "correlated outside": self.correlation_outside() > MOST_CORRELATION_OUTSIDE,
             "as tight outside": self.noise >= self.noise_outside(),
+            "tied by chance": self.evidence_over_ties() <= -np.log(0.05),
         }
         return [reason for reason, is_so in holds.items() if is_so]
 

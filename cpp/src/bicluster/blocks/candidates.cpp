@@ -90,6 +90,7 @@ private:
     /// The evidence is the least over all backgrounds. The cheap ones come first, as most fits fail there.
     void test(Candidate& candidate, const Refiner& refiner) const {
         const Fit& fit = candidate.fit;
+        if (evidence_over_ties(fit, background_) <= least_evidence_) return;
         candidate.price = refiner.price(fit);
         candidate.evidence = fit.evidence;
         const auto survives = [&](double evidence) {

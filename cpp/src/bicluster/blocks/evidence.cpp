@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -119,6 +120,37 @@ std::vector<double> gains_over_permutation(const Fit& fit, const Background& bac
         }
     }
     return gains;
+}
+
+double evidence_over_ties(const Fit& fit, const Background& background) {
+    const std::vector<float> is_outside = outside_mask(fit, background);
+    const std::vector<Term> genes = thinned(fit.genes, n_typical_members);
+    // Pairs of values that are known, and that agree: inside the fit's samples, then outside.
+    std::array<double, 2> n_pairs{};
+    std::array<double, 2> n_agreeing{};
+    for (std::size_t k = 1; k < genes.size(); ++k) {
+        const auto implied_profile = [&](const Term& gene, std::size_t sample) {
+            return (background.genes.line(gene.position)[sample] - gene.offset) / gene.slope;
+        };
+        for (std::size_t sample = 0; sample < is_outside.size(); ++sample) {
+            const float gap = std::abs(implied_profile(genes[k], sample) - implied_profile(genes[k - 1], sample));
+            const auto side = static_cast<std::size_t>(is_outside[sample]);
+            n_pairs[side] += std::isnan(gap) ? 0 : 1;
+            n_agreeing[side] += gap < least_noise ? 1 : 0;
+        }
+    }
+    // The fit took the samples that agree most, so the share in the others is too low, and that in all too high.
+    const double chance = std::min(2 * (n_agreeing[1] + 1) / (n_pairs[1] + 1),
+                                   (n_agreeing[0] + n_agreeing[1] + 1) / (n_pairs[0] + n_pairs[1] + 1));
+    double n_known = 0;
+    for (const Term& gene : fit.genes) {
+        for (const Term& sample : fit.samples)
+            n_known += std::isnan(background.genes.line(gene.position)[sample.position]) ? 0 : 1;
+    }
+    const double n_matches = (1 - fit.outlier_share) * n_known - static_cast<double>(fit.samples.size());
+    return -n_matches * std::log(chance) - n_known * binary_entropy(fit.outlier_share) -
+           naming_price(fit.genes.size(), background.genes.size) -
+           naming_price(fit.samples.size(), background.samples.size);
 }
 
 double gain_over_programme(const Fit& fit, const Background& background) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a fit gains over three backgrounds that are dearer to compute than the normal one, and harder to beat.
+// What a fit gains over four backgrounds that are dearer to compute than the normal one, and harder to beat.
 
 #include <vector>
 
@@ -17,6 +17,10 @@ double noise_outside(const Fit& fit, const Background& background);
 
 /// For each cell, gene by gene: the gain over the gene's own values in random order.
 std::vector<double> gains_over_permutation(const Fit& fit, const Background& background);
+
+/// The evidence if the genes agree by chance as often as they do elsewhere. Equal counts are equal after any scaling of
+/// their sample, so genes with low counts agree exactly in many samples.
+double evidence_over_ties(const Fit& fit, const Background& background);
 
 /// The gain of the fit's cells over one profile that the genes follow in all samples, each with its own slope.
 double gain_over_programme(const Fit& fit, const Background& background);

@@ -12,10 +12,6 @@ namespace {
 
 using kernels::Freedom;
 
-double binary_entropy(double share) {
-    return share > 0 && share < 1 ? -share * std::log(share) - (1 - share) * std::log1p(-share) : 0;
-}
-
 /// What one more member adds to `naming_price`.
 double entry_price(std::size_t n_members, std::size_t n_lines) {
     return std::max(0.0, std::log(static_cast<double>(n_lines - n_members + 1) / static_cast<double>(n_members + 1)));
@@ -38,6 +34,10 @@ kernels::Member member_of(const Axis& axis, Index line, float shift, float weigh
 }
 
 }  // namespace
+
+double binary_entropy(double share) {
+    return share > 0 && share < 1 ? -share * std::log(share) - (1 - share) * std::log1p(-share) : 0;
+}
 
 double naming_price(std::size_t n_members, std::size_t n_lines) {
     const auto count = static_cast<double>(n_lines);

@@ -45,6 +45,8 @@ struct Fit {
     Outline outline() const;
 };
 
+double binary_entropy(double share);
+
 /// The cost of saying how many of the lines are members, and which.
 double naming_price(std::size_t n_members, std::size_t n_lines);
 
