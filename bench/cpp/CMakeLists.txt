@@ -11,4 +11,6 @@ foreach(program msbe_kernels bicluster_kernels)
     target_link_libraries(${program} PRIVATE genetile::genetile)
     target_include_directories(${program} PRIVATE ../../cpp/src)
     target_compile_options(${program} PRIVATE -march=native)
+    # Without the library's definitions, `kernels::select` would know the baseline kernels only.
+    target_compile_definitions(${program} PRIVATE $<TARGET_PROPERTY:genetile,COMPILE_DEFINITIONS>)
 endforeach()
