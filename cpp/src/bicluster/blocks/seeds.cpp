@@ -93,8 +93,17 @@ float merit_of(const Fit& fit) {
     return merit;
 }
 
-/// In how many samples most of the genes imply the same profile as the gene before. It is far cheaper than a fit.
-std::size_t n_agreeing_samples(const std::vector<Term>& genes, const Background& background) {
+/// The chance of at least `needed` successes in so many trials.
+double binomial_tail(std::size_t n_trials, double chance, std::size_t needed) {
+    double tail = 0;
+    for (std::size_t k = needed; k <= n_trials; ++k)
+        tail += static_cast<double>(n_subsets(n_trials, k)) * std::pow(chance, k) * std::pow(1 - chance, n_trials - k);
+    return tail;
+}
+
+/// In how many more samples than by chance most of the genes imply the same profile as the gene before. It is far
+/// cheaper than a fit.
+double n_agreeing_samples(const std::vector<Term>& genes, const Background& background) {
     std::vector<std::uint32_t> votes(background.samples.size);
     for (std::size_t k = 1; k < genes.size(); ++k) {
         const Term a = genes[k - 1];
@@ -106,7 +115,10 @@ std::size_t n_agreeing_samples(const std::vector<Term>& genes, const Background&
             votes[j] += std::abs((of_a[j] - a.offset) * b.slope - (of_b[j] - b.offset) * a.slope) < tolerance;
     }
     const auto needed = static_cast<std::uint32_t>(std::max<std::size_t>(2, genes.size() / 2));
-    return static_cast<std::size_t>(std::count_if(votes.begin(), votes.end(), [&](auto n) { return n >= needed; }));
+    const auto n_samples = static_cast<double>(votes.size());
+    const double chance = std::accumulate(votes.begin(), votes.end(), 0U) / (n_samples * (genes.size() - 1));
+    return static_cast<double>(std::count_if(votes.begin(), votes.end(), [&](auto n) { return n >= needed; })) -
+           std::floor(n_samples * binomial_tail(genes.size() - 1, chance, needed));
 }
 
 }  // namespace
@@ -221,7 +233,7 @@ Fit Seeds::from_tuple(std::size_t tuple, Refiner& refiner) const {
         fit.genes.push_back({gene, model_ == Model::constant ? 0 : first[gene], scaled ? change - first[gene] : 1});
     }
     const auto n_needed = static_cast<std::size_t>(least_agreeing_share * static_cast<float>(n_planned_samples_));
-    if (fit.genes.size() < smallest_side || n_agreeing_samples(fit.genes, background_) <= tuple_size_ + n_needed)
+    if (fit.genes.size() < smallest_side || n_agreeing_samples(fit.genes, background_) <= static_cast<double>(tuple_size_ + n_needed))
         return {};
     fit.noise = least_noise;
     refiner.choose_samples(fit);
