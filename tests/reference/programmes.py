@@ -1,7 +1,7 @@
 """The search for groups, clusters and modules in plain NumPy, as docs/bicluster-method.md describes it.
 
 It takes the default options, and a table that needs none of the shortcuts for size: at most 4096 genes, all of which
-vary, and 256 samples. It knows nothing of blocks or of duplicates.
+vary, and 256 samples, or 64 if it is mostly zero. It knows nothing of blocks or of duplicates.
 """
 
 from dataclasses import dataclass

@@ -38,7 +38,9 @@ void keep(SparseRows& rows, const std::vector<Index>& genes, const std::vector<I
     std::vector<std::size_t> starts = {0};
     std::size_t n_kept = 0;
     for (const Index gene : genes) {
-        for (std::size_t k = rows.starts[gene]; k < rows.starts[gene + 1]; ++k) {
+        std::size_t k = rows.starts[gene];
+        if (k == n_kept && samples.size() == rows.n_samples) k = n_kept = rows.starts[gene + 1];
+        for (; k < rows.starts[gene + 1]; ++k) {
             const Index place = places[rows.samples[k]];
             if (place == dropped) continue;
             rows.samples[n_kept] = place;

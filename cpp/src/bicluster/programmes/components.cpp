@@ -48,12 +48,12 @@ Table first_rows(const Standardized& z, std::size_t count) {
 
 }  // namespace
 
-Components principal_components(const Standardized& z, const Execution& execution) {
+Components principal_components(const Standardized& z, std::size_t most, const Execution& execution) {
     const std::size_t n_pooled = std::min(z.n_genes(), pool_size);
     // Centring costs one dimension, and there are no more components than genes.
-    const std::size_t count = std::min({z.n_samples - 1, n_pooled, most_components});
+    const std::size_t count = std::min({z.n_samples - 1, n_pooled, most});
     Components components;
-    if (z.n_samples <= 2 * most_components) {
+    if (z.n_samples <= 2 * most) {
         components = right_vectors(first_rows(z, n_pooled), count, execution);
     } else {
         // Subspace iteration. It starts from the most variable genes, and so does not depend on the order of the input.

@@ -16,7 +16,7 @@ struct Components {
     TableView pool_loadings() const { return {loadings, n_pooled}; }
 };
 
-Components principal_components(const Standardized& z, const Execution& execution);
+Components principal_components(const Standardized& z, std::size_t most, const Execution& execution);
 
 /// The loadings, each divided by the root of its component's variance plus the median variance, and each gene's at unit
 /// length. Genes no longer correlate through the broad structure that nearly all of them share, and the ridge keeps

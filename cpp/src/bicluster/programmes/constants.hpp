@@ -16,6 +16,8 @@ constexpr double prior_degrees = 4;
 constexpr std::size_t pool_size = 4096;
 /// The principal components that are kept. Regulons are lost with half as many.
 constexpr std::size_t most_components = 256;
+/// Likewise where most values are 0. Later components of such counts are noise, which hides small modules.
+constexpr std::size_t most_sparse_components = 64;
 
 /// A seed is a reference gene and its nearest neighbours, this many in all. The gene of this rank also sets the bar for
 /// joining a programme, so that a pair of twin probes cannot.

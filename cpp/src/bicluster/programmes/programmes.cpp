@@ -37,7 +37,8 @@ std::vector<Bicluster> find_programmes(const Centred& centred, const BiclusterOp
     if (n_genes < smallest_side || n_samples < 2 * smallest_side) return {};
 
     const auto z = (centred.is_sparse() ? standardize_sparse : standardize_dense)(centred, around, execution);
-    const Components components = principal_components(*z, execution);
+    const Components components =
+        principal_components(*z, centred.is_sparse() ? most_sparse_components : most_components, execution);
     if (!(components.variances.front() > 0)) return {};
     const Table whitened = whiten(components);
 
