@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import subprocess
 from functools import partial
 
 from threadpoolctl import threadpool_limits
@@ -9,6 +10,7 @@ from threadpoolctl import threadpool_limits
 import genetile as gt
 
 from . import peers
+from .programs import build_program
 from .real_data import studies
 from .timing import print_ratio, print_skipped, side_by_side
 
@@ -17,6 +19,8 @@ SLOW_PEERS_RUN_ON = ("yeast", "all_chiaretti")
 
 
 def main() -> None:
+    if program := build_program("bicluster_kernels"):
+        subprocess.run([program], check=True)
     if not os.environ.get("GENETILE_DATA"):
         print_skipped("bicluster", "GENETILE_DATA is not set")
         return

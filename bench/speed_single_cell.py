@@ -17,13 +17,14 @@ from .timing import best_time, peak_megabytes, print_ratio, print_skipped
 
 PUBLISHED, LARGE = 2170, 50000
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
-# scanpy finds neighbours exactly in few cells, and compiles another method for many.
+# Both sides first run on so many cells: scanpy finds neighbours exactly in few, and compiles another method for many.
 _CELLS_TO_COMPILE_WITH = 9000
 
 
 def run_genetile(cells, n_threads: int) -> float:
     import genetile as gt
 
+    gt.analyze(cells[:_CELLS_TO_COMPILE_WITH].copy(), n_threads=n_threads)
     return best_time(lambda: gt.analyze(cells, n_threads=n_threads), rounds=3, budget=5)
 
 
