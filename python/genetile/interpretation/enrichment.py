@@ -53,7 +53,9 @@ class EnrichmentOptions:
     def checked(self) -> dict[str, Any]:
         """Return the options that have an effect, as JSON values."""
         if not 0 < real_number("significance", self.significance) <= 1:
-            raise ValueError(f"significance must be above 0 and at most 1, not {self.significance}")
+            raise ValueError(
+                f"{spell('enrichment.significance')} must be above 0 and at most 1, not {self.significance}"
+            )
         background, least, most = self.background, self.min_set_size, self.max_set_size
         if background is not None and (isinstance(background, str) or not isinstance(background, Iterable)):
             raise TypeError(f"background must be a list of gene ids, not {background!r}")
