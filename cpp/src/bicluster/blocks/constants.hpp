@@ -91,8 +91,8 @@ constexpr std::size_t core_side = 12;
 /// The rounds in which a core forms, and the most in which it is refined. Few seeds succeed later.
 constexpr int n_rounds = 5;
 
-/// One seed in so many goes on from the first round. By then, one that leads to a block is mostly among the best.
-constexpr std::size_t seeds_per_survivor = 8;
+/// One seed in so many goes on from the first round. With fewer, noisy blocks of ordinary values are lost.
+constexpr std::size_t seeds_per_survivor = 2;
 
 /// Each later round halves the survivors, down to this number.
 constexpr std::size_t least_survivors = 24;

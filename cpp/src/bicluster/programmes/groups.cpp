@@ -24,8 +24,8 @@ std::vector<float> GroupSearch::fit(Group& group, const float* correlations) con
     const auto gain_at = [&](Index gene) { return gain_of(correlations[gene], degrees) - static_cast<float>(price_); };
     const float bar = member_share * correlations[markers[std::min(seed_size, markers.size()) - 1]];
     const Members near = reaching(correlations, n_genes, std::min(least_correlation, bar));
-    group.fits.resize(near.size());
-    for (std::size_t k = 0; k < near.size(); ++k) group.fits[k] = {near[k], correlations[near[k]], gain_at(near[k])};
+    group.fits.reserve(near.size());
+    for (const Index gene : near) group.fits.push_back({gene, correlations[gene], gain_at(gene)});
 
     while (correlations[markers.back()] <= least_correlation) markers.pop_back();
     std::vector<float> gains(markers.size());
