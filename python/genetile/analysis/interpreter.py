@@ -56,14 +56,16 @@ class Interpreter:
         earlier = [table for name in tables if (table := getattr(analysis, name)) is not None]
         outdated = {note for table in earlier for note in table.attrs.get("notes", ())}
         paths = [*analysis.source.get("paths", ()), *(str(path.resolve()) for path in self._inputs.files.values())]
-        options = {TABLE_STEPS[name]: self._record(name, table) for name, table in tables.items()}
+        # `Analysis` itself gathers the notes and options of the new tables, so only the outdated ones are dropped here.
+        redone = {TABLE_STEPS[name] for name in tables}
+        options = {step: record for step, record in analysis.options.items() if step not in redone}
         return replace(
             analysis,
             **tables,
             sample_annotations=self._annotations,
             gene_ids=self._gene_ids,
             notes=(*(note for note in analysis.notes if note not in outdated), *self._inputs.notes),
-            options=analysis.options | {step: record for step, record in options.items() if record},
+            options=options | {step: record for step, record in self._sources().items() if step in redone},
             source=analysis.source | {"paths": list(dict.fromkeys(paths))},
         )
 
@@ -83,15 +85,14 @@ class Interpreter:
             tables["coherence"] = self._coherence.test(found, n_threads, progress)
         return tables
 
-    def _record(self, name: str, table: pd.DataFrame) -> dict[str, Any]:
-        """Return the table's own options, with where its input came from."""
+    def _sources(self) -> dict[str, dict[str, Any]]:
+        """Return where each step's input came from."""
         files = {option: path.name for option, path in self._inputs.files.items()}
         ids = {"gene_ids": None if self._gene_ids is None else str(self._gene_ids.name or "given")}
-        sources: dict[str, dict[str, Any]] = {
-            "enrichment": _only(files, "gene_sets", "ontology") | ids | {"aspect": self._inputs.aspect},
-            "coherence": _only(files, "network") | ids,
+        return {
+            TABLE_STEPS["enrichment"]: _only(files, "gene_sets", "ontology") | ids | {"aspect": self._inputs.aspect},
+            TABLE_STEPS["coherence"]: _only(files, "network") | ids,
         }
-        return sources.get(name, {}) | dict(table.attrs.get("options", {}))
 
 
 def _only(files: dict[str, str], *options: str) -> dict[str, Any]:

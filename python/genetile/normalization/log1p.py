@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._matrix import Matrix, is_sparse
+from .._matrix import Matrix, is_sparse, with_stored
 from .scale import LOG2_OF_BASE
 
 
@@ -28,8 +28,4 @@ def _ln_of_base(scale: str) -> float:
 
 def _mapped(matrix: Matrix, function: Callable[[np.ndarray], np.ndarray]) -> Matrix:
     values = matrix.values
-    if is_sparse(values):
-        return replace(
-            matrix, values=type(values)((function(values.data), values.indices, values.indptr), values.shape)
-        )
-    return replace(matrix, values=function(values))
+    return replace(matrix, values=with_stored(values, function(values.data)) if is_sparse(values) else function(values))

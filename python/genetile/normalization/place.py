@@ -1,14 +1,13 @@
 """Factors for new samples, on the scale of a fitted set."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._core import normalization as core
 from .._labels import list_some, make_unique
-from .._matrix import Matrix, as_matrix, is_sparse
+from .._matrix import Matrix, as_matrix, take_genes
 from .._options import resolve_threads
 from .._progress import Progress, Report, reporting
 from .._types import MatrixLike
@@ -65,7 +64,7 @@ def _estimate(
     fitted = to_estimate_from(fitted, fit.scale, fit.log1p_of)
     original = apply_factors(fitted, 1 / factors, fit.log1p_of or fit.scale, None, threads, report)
     new = to_estimate_from(matrix, fit.scale, fit.log1p_of).values
-    arrays = _rows(new, new_rows), _rows(original, fitted_rows)
+    arrays = take_genes(new, new_rows), take_genes(original, fitted_rows)
     try:
         return core.place_samples(*arrays, factors, options, threads, report)
     except core.UnlinkedSamples as error:
@@ -89,9 +88,3 @@ def _matching_rows(fit: Centralization, matrix: Matrix) -> tuple[np.ndarray, np.
         wanted = list_some(genes if controls is None else controls)
         raise ValueError(f"the new samples have none of the genes {wanted}; genes belong in the rows")
     return new_rows[used], np.flatnonzero(used)
-
-
-def _rows(values: Any, rows: np.ndarray) -> Any:
-    if np.array_equal(rows, np.arange(values.shape[0])):
-        return values
-    return values[rows].sorted_indices() if is_sparse(values) else values[rows]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._matrix import Matrix, is_sparse
+from .._matrix import Matrix, is_sparse, stored_values
 from .log1p import undo_log1p
 from .scale import LOG2_OF_BASE, genes_are_standardized, some_genes
 
@@ -61,14 +61,14 @@ def scale_before_log1p(matrix: Matrix, scale: str) -> str | None:
 
 
 def has_negative(matrix: Matrix) -> bool:
-    return bool(((matrix.values.data if is_sparse(matrix.values) else matrix.values) < 0).any())
+    return bool((stored_values(matrix.values) < 0).any())
 
 
 def _has_zeros(matrix: Matrix, samples: np.ndarray, share: float) -> bool:
     """Near the limit all cells are counted, so that the order of the samples does not decide."""
     if not share / 2 < (seen := np.mean(samples == 0)) < share * 2:
         return bool(seen > share)
-    n_others = np.count_nonzero(matrix.values.data if is_sparse(matrix.values) else matrix.values)
+    n_others = np.count_nonzero(stored_values(matrix.values))
     return bool(1 - n_others / (len(matrix.genes) * len(matrix.samples)) >= share)
 
 
