@@ -3,7 +3,7 @@
 import copy
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias, cast
@@ -31,7 +31,7 @@ class Matrix:
     labelled: bool
     declared_scale: str | None = None
     """What the input states about itself: "counts", "linear", "log2", "ln" or "log10"."""
-    owns_indices: bool = False
+    owns_indices: bool = field(default=False, compare=False)
     """Whether sparse `values` have indices that the caller cannot reach, and that a result may therefore keep."""
 
 
@@ -57,7 +57,8 @@ def to_float_matrix(X: Any, *, keep_sparse: bool = False) -> Matrix:
         cells, given = _take_apart(X)
         if cells.ndim != 2:
             raise ValueError(f"expected a two-dimensional matrix of genes x samples, not one of shape {cells.shape}")
-        labels, labelled = given or (pd.RangeIndex(cells.shape[0]), pd.RangeIndex(cells.shape[1])), bool(given)
+        genes, samples = given or map(pd.RangeIndex, cells.shape)
+        labels, labelled = (genes.copy(), samples.copy()), bool(given)  # the caller may rename its own later
     if 0 in cells.shape:
         raise ValueError(f"the matrix is empty: it has {cells.shape[0]} genes and {cells.shape[1]} samples")
     if is_sparse(cells):
@@ -103,6 +104,15 @@ def with_stored(sparse: Values, stored: np.ndarray) -> Values:
     result = copy.copy(sparse)
     result.data = stored
     return result
+
+
+def with_own_indices(matrix: Matrix) -> Matrix:
+    """SciPy rewrites indices in place, as in `eliminate_zeros`, which would corrupt a matrix that shares them."""
+    if not is_sparse(matrix.values):
+        return matrix
+    values = copy.copy(matrix.values)
+    values.indices, values.indptr = values.indices.copy(), values.indptr.copy()
+    return replace(matrix, values=values)
 
 
 def as_dense(values: Values) -> np.ndarray:

@@ -33,7 +33,8 @@ def assert_same(left, right):
     """Exactly the same values, labels and types, all the way down."""
     if dataclasses.is_dataclass(left):
         assert type(left) is type(right)
-        assert_same(vars(left), vars(right))
+        for field in dataclasses.fields(left):
+            assert_same(getattr(left, field.name), getattr(right, field.name))
     elif isinstance(left, pd.DataFrame):
         pd.testing.assert_frame_equal(left, right, check_exact=True)
         assert_same(left.attrs, right.attrs)

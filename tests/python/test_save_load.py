@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from small_study import GENE_SETS, assert_same, intensities, sample_sheet
@@ -75,6 +76,30 @@ def test_annotations_keep_their_types(analysis, tmp_path):
         fresh=True,
     )
     round_trip(replace(analysis, sample_annotations=sheet), tmp_path)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.arrays.SparseArray([0.0, 1.5] * 12, fill_value=0),
+        pd.get_dummies(pd.Series(["a", "b"] * 12), sparse=True)["a"].array,
+        pd.array(["a", "b"] * 12, pd.ArrowDtype(pa.dictionary(pa.int8(), pa.string()))),
+        pd.array([[1], [2, 3]] * 12, pd.ArrowDtype(pa.list_(pa.int64()))),
+        pd.array([1, 2] * 12, "int32[pyarrow]"),
+        pd.period_range("2020-01", periods=24, freq="M").array,
+        pd.interval_range(0, 24).array,
+    ],
+    ids=lambda column: str(column.dtype),
+)
+def test_annotations_of_rare_types_keep_their_values(analysis, column, tmp_path):
+    replace(analysis, gene_annotations=pd.DataFrame({"x": pd.Series(column).repeat(5)})).save(tmp_path, report=False)
+    assert gt.load(tmp_path).gene_annotations["x"].tolist()[::5] == column.tolist()
+
+
+def test_too_little_memory_is_not_called_damage(monkeypatch):
+    monkeypatch.setattr("genetile.storage.analysis.with_derived", lambda _: np.empty(2**55))
+    with pytest.raises(ValueError, match="needs more memory"):
+        gt.load(VERSION_1)
 
 
 @pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array, pd.DataFrame])

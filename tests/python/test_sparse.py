@@ -140,6 +140,25 @@ def test_the_input_is_neither_changed_nor_kept():
     assert unsorted.indices.tolist() == [2, 0, 0]
 
 
+@pytest.mark.parametrize("saved", [False, True])
+def test_pruning_the_normalized_matrix_leaves_the_log_values(saved, tmp_path):
+    result = gt.analyze(sparse_frame(cells()))
+    if saved:
+        result.save(tmp_path, report=False)
+        result = gt.load(tmp_path)
+    logs, normalized = result.log_matrix.values.toarray(), result.centralization.normalized
+    normalized.data[normalized.data < 1] = 0
+    normalized.eliminate_zeros()
+    np.testing.assert_array_equal(result.log_matrix.values.toarray(), logs)
+
+
+def test_renaming_the_axes_of_the_input_leaves_the_result():
+    X = cells()
+    result = gt.analyze(X)
+    X.index.name = X.columns.name = "later"
+    assert result.biclusters.genes.name is result.centralization.factors.index.name is None
+
+
 def beyond_the_dense_limit():
     counts = sparse.csc_array(cells(n_genes=400, n_cells=3000).to_numpy())
     return sparse.vstack([counts, sparse.csc_array((90_000, 3000))], format="csc")

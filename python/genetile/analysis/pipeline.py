@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._core.search import smallest_side
-from .._matrix import Matrix, holds_sparse, is_anndata, is_sparse, require_room
+from .._matrix import Matrix, holds_sparse, is_anndata, require_room, with_own_indices
 from .._options import one_of, whole_number
 from .._progress import Progress
 from .._spelling import spell
@@ -136,7 +136,8 @@ def analyze(
     interpreter = Interpreter(analysis, matrix.genes, inputs, searched=method is not None)
     del matrix  # a float64 copy of narrower values, which would stay through the search
     if method is not None and analysis.log_matrix is not None:
-        analysis = replace(analysis, biclusters=_SEARCHES[method](analysis.log_matrix, **search, seed=seed, **running))
+        found = _SEARCHES[method](analysis.log_matrix, **search, seed=seed, **running)
+        analysis = replace(analysis, biclusters=found, log_matrix=with_own_indices(analysis.log_matrix))
     if stability:
         analysis = _with_stability(analysis, stability, search, n_threads, progress)
     return interpreter.apply(analysis, n_threads, progress)
@@ -166,8 +167,6 @@ def _normalized(
 def _with_logs(analysis: Analysis, matrix: Matrix, covariates: Covariates | None, n_threads: int | None) -> Analysis:
     fit, steps, ties = analysis.centralization, analysis.options["analyze"], None
     logs, record = to_log2(matrix if fit is None else fit.normalized, steps["scale"], n_threads)
-    if fit is None and is_sparse(logs):  # the caller may change its own indices later
-        logs.indices, logs.indptr = logs.indices.copy(), logs.indptr.copy()
     if steps["method"] == "bicluster" and fit is not None and not fit.skipped:
         ties = restore_ties(matrix.values, steps["scale"], logs, n_threads)
         if len(ties):

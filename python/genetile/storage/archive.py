@@ -41,6 +41,8 @@ def read_archive(path: Path, classes: Mapping[str, Callable[..., Any]]) -> Any:
             with np.load(file, allow_pickle=False) as arrays:
                 builders = {**_BUILDERS, "array": arrays.__getitem__, **classes}
                 return _decode(json.loads(arrays[_OUTLINE].tobytes()), builders)
+        except MemoryError as error:
+            raise ValueError(f"{path} needs more memory than there is here ({error})") from error
         except Exception as error:  # zipfile, NumPy and pandas each have errors of their own for bad bytes
             raise ValueError(f"{path} is damaged ({type(error).__name__}: {error})") from error
 
@@ -68,10 +70,12 @@ class _Encoder:
             key = str(len(self.arrays))
             self.arrays[key] = value
             return "array", {"key": key}
+        if isinstance(value, pd.arrays.SparseArray):
+            return self._describe(np.asarray(value))
         if isinstance(value, pd.Categorical):
             return "categorical", {"codes": value.codes, "categories": value.categories, "ordered": value.ordered}
         if isinstance(value, np.ndarray | pd.api.extensions.ExtensionArray):
-            return "cells", {"values": value.tolist(), "dtype": str(value.dtype)}
+            return "cells", {"values": value.tolist(), "dtype": _dtype_to_record(value)}
         if isinstance(value, pd.Interval):
             return "interval", {"left": value.left, "right": value.right, "closed": value.closed}
         if isinstance(value, pd.MultiIndex):
@@ -90,13 +94,24 @@ class _Encoder:
             return "dict", {"items": [list(item) for item in value.items()]}
         for kind, cls in self._classes.items():
             if isinstance(value, cls):
-                fields = [field.name for field in dataclasses.fields(cls) if field.init]
+                fields = [field.name for field in dataclasses.fields(cls) if field.init and field.compare]
                 return kind, {name: getattr(value, name) for name in fields}
         if hasattr(value, "tocsc"):
             csc = value.tocsc()
             parts = {"stored": csc.data, "steps": _steps(csc.indices, csc.shape[0]), "starts": csc.indptr}
             return "sparse_steps", parts | {"shape": csc.shape}
         return None
+
+
+def _dtype_to_record(cells: Any) -> str:
+    """Return the name of their type, or "object" if that name and their JSON cannot build them again."""
+    name = str(cells.dtype)
+    try:
+        if name != "object":
+            _BUILDERS["cells"](_decode(_Encoder({}).encode(cells.tolist()), _BUILDERS), name)
+    except Exception:  # pandas and Arrow each have errors of their own
+        return "object"
+    return name
 
 
 def _steps(genes: np.ndarray, n_genes: int) -> np.ndarray:

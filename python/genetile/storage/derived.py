@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.normalization import Scale, normalize
-from .._matrix import Matrix, Values, is_sparse, stored_values, to_float_matrix, with_stored
+from .._matrix import Matrix, Values, is_sparse, stored_values, to_float_matrix, with_own_indices, with_stored
 from .._options import resolve_threads
 from ..analysis.transform import to_log2_as_recorded
 from ..results import Analysis
@@ -44,7 +44,8 @@ def with_derived(analysis: Analysis) -> Analysis:
         return analysis
     logs = _derived_logs(analysis)
     stored_values(logs).put(corrections.positions, corrections.values)
-    return replace(analysis, log_matrix=Matrix(logs, analysis.biclusters.genes, analysis.biclusters.samples, True))
+    matrix = Matrix(logs, analysis.biclusters.genes, analysis.biclusters.samples, labelled=True)
+    return replace(analysis, log_matrix=with_own_indices(matrix))
 
 
 def _with_counts(analysis: Analysis) -> Analysis:
