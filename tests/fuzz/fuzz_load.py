@@ -13,7 +13,8 @@ import genetile as gt
 from ..python.small_study import assert_same
 from .harness import fuzz, pick
 
-SAVED = Path(__file__).parents[1] / "python" / "saved_version_1"
+TESTS = Path(__file__).parents[1] / "python"
+SAVED = [TESTS / "saved_version_1", *sorted((TESTS / "saved_version_2").iterdir())]
 STRANGE = [
     None,
     -1,
@@ -57,8 +58,9 @@ def rewritten(text, rng):
     return json.dumps(tree).encode()
 
 
-def check(folder, original, rng):
-    shutil.copytree(SAVED, folder, dirs_exist_ok=True)
+def check(folder, originals, rng):
+    saved, original = pick(rng, *originals.items())
+    shutil.copytree(saved, folder, dirs_exist_ok=True)
     path, change = folder / pick(rng, "run.json", "analysis.npz", "analysis.npz"), pick(rng, damaged, rewritten)
     forged = change is rewritten and path.suffix == ".npz"
     if forged:
@@ -82,4 +84,4 @@ def check(folder, original, rng):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        fuzz(partial(check, Path(name), gt.load(SAVED)))
+        fuzz(partial(check, Path(name), {saved: gt.load(saved) for saved in SAVED}))

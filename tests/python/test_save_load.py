@@ -12,8 +12,10 @@ from scipy import sparse
 from small_study import GENE_SETS, assert_same, intensities, sample_sheet
 
 import genetile as gt
+from genetile._matrix import as_matrix
 
 VERSION_1 = Path(__file__).parent / "saved_version_1"
+VERSION_2 = Path(__file__).parent / "saved_version_2"
 
 
 @pytest.fixture(scope="module")
@@ -148,6 +150,24 @@ def test_a_result_of_format_version_1_still_loads(tmp_path):
     assert later.summary().loc[1, "top_term"] == "all"
     assert later.survival[["logrank_p_value", "hazard_ratio"]].notna().values.tolist() == [[True, False]]
     later.save(tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["dense", "sparse", "sparse_logs"])
+def test_a_result_of_format_version_2_still_loads(kind, tmp_path):
+    """These archives leave out what `load` computes again, so the tables beside them say what it must come to."""
+    folder = VERSION_2 / kind
+    old = gt.load(folder)
+    logs = as_matrix(gt.read(folder / "log_values.tsv.gz")).values
+    np.testing.assert_allclose(as_matrix(old.log_values).values, logs, rtol=1e-14)
+    if old.centralization is not None:
+        written = gt.read(folder / ("normalized.tsv.gz" if kind == "dense" else "normalized.matrix.mtx.gz"))
+        np.testing.assert_array_equal(as_matrix(old.centralization.normalized).values, as_matrix(written).values)
+    assert old.biclusters.members()["id"].tolist() == pd.read_csv(folder / "members.tsv.gz", sep="\t")["id"].tolist()
+    np.testing.assert_array_equal(old.biclusters.scores.round(5), gt.read(folder / "scores.tsv.gz"))
+    given = 2**logs - 1 if old.centralization is None else as_matrix(old.centralization.normalized).values
+    assert old.predict(given, normalize=False).sample_mask[0, old.biclusters[0].sample_positions].mean() > 0.8
+    old.save(tmp_path)
+    assert_same(gt.load(tmp_path), old)
 
 
 def test_a_newer_format_is_refused(analysis, tmp_path):
