@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from scipy import sparse
 
 import genetile as gt
@@ -230,6 +231,15 @@ def test_the_command_writes_the_normalized_matrix_sparse(h5ad, tmp_path, format,
     assert not (out / "normalized.tsv").exists()
     expected = X / gt.load(out).centralization.factors
     pd.testing.assert_frame_equal(written.sparse.to_dense(), expected, check_names=False, check_exact=True)
+
+
+def test_what_cannot_be_saved_is_refused_before_the_search(h5ad, tmp_path, monkeypatch):
+    monkeypatch.setattr(gt, "analyze", pytest.fail)
+    command = ["run", str(h5ad(cells())), "-o", str(tmp_path)]
+    (tmp_path / "normalized.barcodes.tsv.gz").touch()
+    assert "not part of an earlier result" in CliRunner().invoke(main, command).output
+    monkeypatch.setattr("genetile._matrix.usable_memory", lambda: 10**6)
+    assert "take another --format" in CliRunner().invoke(main, [*command, "--format", "gct"]).output
 
 
 @pytest.mark.filterwarnings("ignore:Variable names")

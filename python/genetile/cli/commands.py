@@ -214,15 +214,27 @@ def _analyze(
         dataset = _read(files, reading | running)
         if dataset.values.shape[1] == 1:
             raise ValueError("there is only one sample; give the files of all the samples together, or their folder")
+        if output.get("format") == "gct" and normalization is not None:
+            _require_room_for_gct(dataset)
         analysis = gt.analyze(
             dataset,
             normalize=False if normalization is None else normalization,
             enrich=enrichment,
             **data | search | msbe | interpretation | running,
         )
+    del dataset  # saving takes more memory than any other step
     analysis = replace(analysis, options={"read_dataset": reading, **analysis.options})
     _finish(analysis, folder, quiet, output, running["progress"])
     return analysis
+
+
+def _require_room_for_gct(dataset: "Dataset") -> None:
+    from .._matrix import require_room
+
+    try:
+        require_room(*dataset.values.shape)
+    except ValueError:
+        raise ValueError("GCT holds every zero, and this matrix is too large for that; take another --format") from None
 
 
 def _read(files: Sequence[Path], options: Given) -> "Dataset":

@@ -112,7 +112,9 @@ def _files_of(analysis: Analysis, format: str, unchanged: Collection[str]) -> li
 
 
 def file_names(parts: Iterable[str], format: str) -> list[str]:
-    return [file.name(format) for part in parts for file in _FILES if file.part == part]
+    """Return the names that may be needed, before it is known whether the matrix is sparse."""
+    files = _FILES if format in MATRIX_FORMATS else _FILES + _SPARSE_FILES
+    return [file.name(format) for part in parts for file in files if file.part == part]
 
 
 def writers_of(analysis: Analysis, format: str, unchanged: Collection[str] = ()) -> dict[str, Callable[[Path], object]]:
