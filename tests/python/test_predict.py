@@ -193,3 +193,9 @@ def test_the_command_writes_tables_and_spares_the_analysis(n_samples, result, ne
     assert len(gt.load(fitted).biclusters) == 2
     with pytest.raises(ValueError, match="tables of a prediction"):
         gt.load(out)
+
+
+def test_a_p_value_is_never_shown_as_0():
+    replication = pd.DataFrame({"z_score": [50.0, 1], "p_value": [0, 0.3], "p_adjusted": [0, 0.3]})
+    shown = repr(gt.Prediction(scores=pd.DataFrame(np.ones((1, 2))), replication=replication))
+    assert shown.split()[-4:] == ["0", "<1e-300", "1", "0.3"]

@@ -15,6 +15,10 @@ def brief(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: summary[name].map(_BRIEF[name], na_action="ignore") for name in shown}).fillna("")
 
 
+def brief_p_value(p: float) -> str:
+    return "<1e-300" if p <= 1e-300 else f"{p:.2g}"
+
+
 def _shortened(text: str) -> str:
     return text if len(text) <= 48 else text[:45] + "..."
 
@@ -23,7 +27,7 @@ _BRIEF: dict[str, Callable[[Any], str]] = {
     "n_genes": str,
     "n_samples": str,
     "direction": str,
-    "p_value": lambda p: f"{p:.2g}" if p > 1e-300 else "<1e-300",
+    "p_value": brief_p_value,
     "stability": "{:.2f}".format,
     "leading_genes": lambda genes: _shortened(", ".join(genes.split(", ")[:3])),
     "top_term": _shortened,

@@ -9,6 +9,7 @@ import pandas as pd
 from .._core.signature import is_assigned
 from .._types import FilePath
 from . import _operations
+from .brief import brief_p_value
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,5 +63,7 @@ class Prediction:
         lines = [f"Scores of {self.scores.shape[0]} new samples for {self.scores.shape[1]} biclusters"]
         if len(self.replication):
             table = self.replication.drop(columns=["z_score", "p_value"]).dropna(axis="columns", how="all")
+            if "p_adjusted" in table:
+                table["p_adjusted"] = table["p_adjusted"].map(brief_p_value, na_action="ignore")
             lines += ["", table.reset_index().to_string(index=False, max_rows=10, float_format="{:.2g}".format)]
         return "\n".join([*lines, "", *(f"- {note}" for note in self.notes)])
