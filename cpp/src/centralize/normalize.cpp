@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "centralize/source.hpp"
+#include "common/nonzeros.hpp"
 #include "genetile/centralize.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
@@ -50,7 +51,7 @@ void normalize(const MatrixView& matrix, const std::vector<double>& factors, Sca
 
 void normalize(const SparseMatrixView& matrix, const std::vector<double>& factors, Scale scale, double* out,
                const Execution& execution) {
-    centralization::validate(matrix);
+    require_valid_offsets(matrix);
     centralization::require_factors(factors, matrix.n_samples);
     require(!is_logarithmic(scale), "normalizing logarithms moves the zeros, so it needs a dense matrix");
     parallel_for(matrix.n_samples, execution, phase, [&](std::size_t sample, unsigned) {

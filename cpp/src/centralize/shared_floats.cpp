@@ -1,6 +1,6 @@
 #include "centralize/shared_floats.hpp"
 
-#include <new>
+#include "common/aligned.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -8,15 +8,12 @@
 
 namespace genetile::centralization {
 
-SharedFloats::SharedFloats(std::size_t size) : size_(size) {
-    static constexpr std::align_val_t cache_line{64};
-    const std::size_t bytes = size * sizeof(float);
-    data_.reset(static_cast<float*>(::operator new(bytes, cache_line)),
-                [](float* memory) { ::operator delete(memory, cache_line); });
+SharedFloats::SharedFloats(std::size_t size)
+    : data_(AlignedAllocator<float>().allocate(size), AlignedDelete()), size_(size) {
 #ifdef MADV_HUGEPAGE
     constexpr std::size_t huge_page = std::size_t{1} << 21U;
     void* first = data();
-    std::size_t rest = bytes;
+    std::size_t rest = size * sizeof(float);
     if (std::align(huge_page, huge_page, first, rest) != nullptr) madvise(first, rest, MADV_HUGEPAGE);  // only a hint
 #endif
 }

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
+#include "common/nonzeros.hpp"
 #include "kernels/column_values.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
@@ -34,23 +35,13 @@ std::vector<std::size_t> kept_rows(std::vector<std::size_t> rows, std::size_t n_
 
 }  // namespace
 
-void validate(const SparseMatrixView& matrix) {
-    require(matrix.n_genes > 0 && matrix.n_samples > 0, "the matrix is empty");
-    const std::int64_t* starts = matrix.sample_starts;
-    require(starts != nullptr && starts[0] == 0 && std::is_sorted(starts, starts + matrix.n_samples + 1),
-            "the sparse matrix's sample offsets must ascend from 0");
-    require(starts[matrix.n_samples] == 0 || (matrix.values != nullptr && matrix.genes != nullptr),
-            "the matrix has no data pointer");
-}
-
 void require_factors(const std::vector<double>& factors, std::size_t n_samples) {
     require(factors.size() == n_samples, "there must be one factor per sample");
     for (const double factor : factors) require(std::isfinite(factor) && factor > 0, "factors must be positive");
 }
 
-Source::Source(const AnyMatrixView& matrix, const std::vector<std::size_t>& rows) {
-    std::visit([&](const auto& view) { std::tie(n_rows_, n_samples_) = std::pair(view.n_genes, view.n_samples); },
-               matrix);
+Source::Source(const AnyMatrixView& matrix, const std::vector<std::size_t>& rows)
+    : n_rows_(n_genes_of(matrix)), n_samples_(n_samples_of(matrix)) {
     require(n_rows_ <= max_centralized_genes, "centralization takes at most 10,000,000 genes");
     require(n_samples_ <= max_sample_pairs, "centralization takes at most 5,000,000 pairs of samples");
     if (const auto* dense = std::get_if<MatrixView>(&matrix)) {
@@ -58,7 +49,7 @@ Source::Source(const AnyMatrixView& matrix, const std::vector<std::size_t>& rows
         require_not_empty(dense_);
     } else {
         sparse_ = std::get<SparseMatrixView>(matrix);
-        validate(sparse_);
+        require_valid_offsets(sparse_);
     }
     rows_ = kept_rows(rows, n_rows_);
 }
@@ -150,13 +141,9 @@ void Source::copy_dense(std::size_t begin, std::size_t end, double* out, std::si
 void Source::copy_sparse(std::size_t sample, std::vector<double>& values, std::vector<std::uint32_t>& genes) const {
     const std::int64_t begin = sparse_.sample_starts[sample];
     const std::int64_t end = sparse_.sample_starts[sample + 1];
-    const std::int32_t* const rows = sparse_.genes;
-    int n_unordered = 0;
-    for (std::int64_t k = begin + 1; k < end; ++k) n_unordered += static_cast<int>(rows[k] <= rows[k - 1]);
-    require(begin == end || (n_unordered == 0 && rows[begin] >= 0 && static_cast<std::size_t>(rows[end - 1]) < n_rows_),
-            "the sparse matrix's genes must ascend within each sample, and lie inside the matrix");
+    require_valid_genes(sparse_, sample);
     values.assign(sparse_.values + begin, sparse_.values + end);
-    genes.assign(rows + begin, rows + end);
+    genes.assign(sparse_.genes + begin, sparse_.genes + end);
     const bool all_rows = n_genes() == n_rows_;
     if (all_rows && count_zeros(values.data(), values.size()) == 0) return;
 

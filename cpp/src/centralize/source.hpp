@@ -15,7 +15,6 @@ inline std::size_t padded_length(std::size_t n_genes) {
     return (n_genes + kernels::n_folds - 1) / kernels::n_folds * kernels::n_folds;
 }
 
-void validate(const SparseMatrixView& matrix);
 void require_factors(const std::vector<double>& factors, std::size_t n_samples);
 
 /// One sample's values, padded with NaN to whole folds.

@@ -1,13 +1,13 @@
 #include "common/nonzeros.hpp"
 
 #include <limits>
+#include <numeric>
 
 #include "require.hpp"
 
 namespace genetile {
-namespace {
 
-void require_ordered(const SparseMatrixView& matrix) {
+void require_valid_offsets(const SparseMatrixView& matrix) {
     require(matrix.n_genes > 0 && matrix.n_samples > 0, "the matrix is empty");
     require(matrix.n_samples <= std::numeric_limits<Index>::max(), "the matrix has too many samples");
     const std::int64_t* starts = matrix.sample_starts;
@@ -15,25 +15,28 @@ void require_ordered(const SparseMatrixView& matrix) {
             "the sparse matrix's sample offsets must ascend from 0");
     require(starts[matrix.n_samples] == 0 || (matrix.values != nullptr && matrix.genes != nullptr),
             "the matrix has no data pointer");
-    for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
-        const std::int32_t* genes = matrix.genes + starts[sample];
-        const std::int64_t count = starts[sample + 1] - starts[sample];
-        if (count == 0) continue;
-        int n_descents = 0;
-        for (std::int64_t k = 1; k < count; ++k) n_descents += genes[k] <= genes[k - 1] ? 1 : 0;
-        require(n_descents == 0 && genes[0] >= 0 && static_cast<std::size_t>(genes[count - 1]) < matrix.n_genes,
-                "the sparse matrix's genes must ascend within a sample, and lie inside the matrix");
-    }
 }
 
-}  // namespace
+void require_valid_genes(const SparseMatrixView& matrix, std::size_t sample) {
+    const std::int32_t* genes = matrix.genes + matrix.sample_starts[sample];
+    const std::int64_t count = matrix.sample_starts[sample + 1] - matrix.sample_starts[sample];
+    if (count == 0) return;
+    int n_descents = 0;
+    for (std::int64_t k = 1; k < count; ++k) n_descents += genes[k] <= genes[k - 1] ? 1 : 0;
+    require(n_descents == 0 && genes[0] >= 0 && static_cast<std::size_t>(genes[count - 1]) < matrix.n_genes,
+            "the sparse matrix's genes must ascend within a sample, and lie inside the matrix");
+}
 
 void require_valid(const AnyMatrixView& matrix) {
-    if (const auto* dense = std::get_if<MatrixView>(&matrix)) {
-        require_not_empty(*dense);
-    } else {
-        require_ordered(std::get<SparseMatrixView>(matrix));
-    }
+    if (const auto* dense = std::get_if<MatrixView>(&matrix)) return require_not_empty(*dense);
+    const auto& sparse = std::get<SparseMatrixView>(matrix);
+    require_valid_offsets(sparse);
+    for (std::size_t sample = 0; sample < sparse.n_samples; ++sample) require_valid_genes(sparse, sample);
+}
+
+bool is_mostly_zero(const std::vector<std::size_t>& n_nonzeros, std::size_t n_samples) {
+    const std::size_t n_detected = n_nonzeros.size() - std::count(n_nonzeros.begin(), n_nonzeros.end(), 0);
+    return 2 * std::accumulate(n_nonzeros.begin(), n_nonzeros.end(), std::size_t{0}) < n_detected * n_samples;
 }
 
 std::size_t genes_per_task(const AnyMatrixView& matrix, const Execution& execution) {

@@ -27,6 +27,13 @@ inline std::size_t n_samples_of(const AnyMatrixView& matrix) {
 /// Rejects an empty matrix, and a sparse one whose offsets or genes are out of order or range.
 void require_valid(const AnyMatrixView& matrix);
 
+/// The two parts of `require_valid`, for a caller that checks each sample as it reads it.
+void require_valid_offsets(const SparseMatrixView& matrix);
+void require_valid_genes(const SparseMatrixView& matrix, std::size_t sample);
+
+/// Whether most values of the detected genes are 0, given how many of each gene's are not.
+bool is_mostly_zero(const std::vector<std::size_t>& n_nonzeros, std::size_t n_samples);
+
 /// Where a sample's stored values from that gene on begin.
 inline std::int64_t position_of(const SparseMatrixView& matrix, std::size_t gene, std::size_t sample) {
     return std::lower_bound(matrix.genes + matrix.sample_starts[sample],

@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
+
+#include "common/aligned.hpp"
 
 namespace genetile {
 
@@ -15,7 +16,7 @@ public:
         if (count > capacity_) {
             memory_.reset();
             capacity_ = 0;
-            memory_.reset(static_cast<T*>(::operator new(count * sizeof(T), alignment)));
+            memory_.reset(AlignedAllocator<T>().allocate(count));
             capacity_ = count;
         }
         return memory_.get();
@@ -24,13 +25,7 @@ public:
     T* data() const { return memory_.get(); }
 
 private:
-    static constexpr std::align_val_t alignment{64};
-
-    struct Release {
-        void operator()(T* memory) const { ::operator delete(static_cast<void*>(memory), alignment); }
-    };
-
-    std::unique_ptr<T, Release> memory_;
+    std::unique_ptr<T, AlignedDelete> memory_;
     std::size_t capacity_ = 0;
 };
 
