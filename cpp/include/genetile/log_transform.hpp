@@ -21,7 +21,8 @@ struct LogTransform {
     double least = 0;
     /// How many of the fitted linear values were zero or negative.
     std::size_t n_undefined = 0;
-    /// Whether `log2(c / 2)` is subtracted where `c` is not 0, so that a zero stays 0. It is, for a sparse matrix.
+    /// Whether `log2(c / 2)` is subtracted where `c` is not 0, so that a zero stays 0. It is, for a matrix that is
+    /// sparse or mostly zero.
     bool anchored = false;
 };
 

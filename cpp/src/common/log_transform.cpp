@@ -90,14 +90,19 @@ LogTransform fit_log_transform(const AnyMatrixView& normalized, Scale scale, con
     if (scale != Scale::linear) return {scale};
     require_valid(normalized);
     std::vector<double> least(n_genes_of(normalized), std::numeric_limits<double>::max());
+    std::vector<std::size_t> n_nonzeros(least.size());
     std::vector<std::size_t> n_undefined(least.size(), n_samples_of(normalized));
     for_each_nonzero(normalized, execution, phase, [&](std::size_t gene, std::size_t, double value) {
         least[gene] = std::min(least[gene], value);
+        ++n_nonzeros[gene];
         n_undefined[gene] -= value < 0 ? 0 : 1;
     });
     const std::size_t total = std::accumulate(n_undefined.begin(), n_undefined.end(), std::size_t{0});
     if (total == 0) return {scale, 0, *std::min_element(least.begin(), least.end())};
-    return {scale, noise_level(normalized, execution), 0, total, std::holds_alternative<SparseMatrixView>(normalized)};
+    // The search treats a matrix that is mostly zero in its own way, which must not depend on how it is stored.
+    const bool anchored =
+        std::holds_alternative<SparseMatrixView>(normalized) || is_mostly_zero(n_nonzeros, n_samples_of(normalized));
+    return {scale, noise_level(normalized, execution), 0, total, anchored};
 }
 
 void log_transform(const AnyMatrixView& normalized, const LogTransform& transform, double* out,
