@@ -1,6 +1,9 @@
 """Compare the core with its oracles on awkward matrices. Run: python -m tests.fuzz.fuzz_core"""
 
+import contextlib
+
 import numpy as np
+from scipy import sparse
 
 import genetile as gt
 
@@ -32,6 +35,30 @@ def awkward_logs(rng):
         at = rng.integers(length)
         lines[at] = pick(rng, lines[at], lines[at], lines[0], 0, np.nan)
     return with_gaps(pick(rng, 1, 1, 1e-30, 1e30) * (values + pick(rng, 0, 0, 1e6)), rng)
+
+
+def awkward_counts(rng):
+    """Mostly zero as a rule. Over 128 samples are searched by iteration, and from 1,000 rare genes are pooled."""
+    shape = pick(rng, shape_of(rng), shape_of(rng), rng.integers((100, 20), (500, 300)), rng.integers((3, 120), 600))
+    n_genes, n_samples = shape if rng.random() < 0.9 else rng.integers((600, 1000), (1500, 1100))
+    rates = pick(rng, 0.01, 0.1, 0.1, 0.5, 3) * rng.lognormal(0, 1.5, (n_genes, 1)) * rng.lognormal(0, 0.3, n_samples)
+    for _ in range(rng.integers(3)):
+        rates[np.ix_(rng.random(n_genes) < 0.1, rng.random(n_samples) < 0.2)] += pick(rng, 2, 50)
+    values = rng.poisson(rates).astype(float)
+    values *= pick(rng, 1, 1, 1, rng.lognormal(size=values.shape), rng.normal(1, 1, values.shape))
+    for lines in (values, values.T):
+        at = rng.integers(len(lines), size=pick(rng, 1, 4))
+        lines[at] = pick(rng, lines[at], lines[at], lines[at], lines[0], 0, pick(rng, 1, np.nan))
+    values *= pick(rng, 1, 1, 1, 1, pick(rng, 1e-300, 1e-30, 1e-6, 1e30, 1e300))
+    if rng.random() < 0.3:
+        values.flat[rng.integers(values.size, size=pick(rng, 1, 20))] = pick(rng, np.nan, np.nan, 1e-300, 1e30, 1e300)
+    return pick(rng, np.ascontiguousarray, np.asfortranarray)(values)
+
+
+def as_sparse(values, rng):
+    """Perhaps with stored zeros."""
+    stored = np.nonzero((values != 0) | (rng.random(values.shape) < pick(rng, 0, 0.05, 1)))
+    return sparse.coo_array((values[stored], stored), values.shape).asformat(pick(rng, "csc", "csr", "coo"))
 
 
 def members(found):
@@ -107,8 +134,44 @@ def defaults(rng):
     return None
 
 
+def on_both_layouts(function, values, rng, **options):
+    """The results for the dense matrix on one thread and the sparse one on three, or None if both are refused."""
+    results = []
+    for matrix, n_threads in ((values, 1), (as_sparse(values, rng), 3)):
+        with contextlib.suppress(ValueError):
+            results.append(function(matrix, **options, n_threads=n_threads))
+    assert len(results) != 1, "only one layout is refused"
+    return results or None
+
+
+def sparse_bicluster(rng):
+    values = awkward_counts(rng)
+    values = pick(rng, values, np.arcsinh(values))
+    options = {"model": pick(rng, "additive", "additive", "constant", "shift_scale"), "seed": 0}
+    options |= pick(rng, {}, {}, {"around": [int(rng.integers(len(values)))]}, {"min_genes": 10, "min_samples": 5})
+    if not (results := on_both_layouts(gt.bicluster, values, rng, **options)):
+        return "refused"
+    assert_same(*map(list, results))
+    for found in results[0]:
+        assert np.isfinite([found.score, *found.gene_strength, *found.sample_strength]).all()
+    return None if len(results[0]) else "empty"
+
+
+def sparse_analyze(rng):
+    values, options = awkward_counts(rng), {"scale": pick(rng, "auto", "counts", "counts", "linear"), "seed": 0}
+    if not (results := on_both_layouts(gt.analyze, values, rng, **options, normalize=pick(rng, True, True, False))):
+        return "refused"
+    of_dense, of_sparse = results
+    if of_dense.centralization:
+        assert_same(of_dense.centralization.samples, of_sparse.centralization.samples)
+    assert [*map(members, of_dense.biclusters)] == [*map(members, of_sparse.biclusters)]
+    np.testing.assert_allclose(of_dense.biclusters.scores, of_sparse.biclusters.scores, atol=1e-5)
+    assert np.array_equal(np.isfinite(of_sparse.log_values.to_numpy()), np.isfinite(values))
+    return None
+
+
 def check(rng):
-    target = pick(rng, msb, msbe, msbe, centralize, defaults)
+    target = pick(rng, msb, msbe, msbe, centralize, defaults, sparse_bicluster, sparse_analyze)
     return f"{target.__name__} {target(rng) or 'right'}"
 
 
