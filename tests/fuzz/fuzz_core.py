@@ -148,7 +148,8 @@ def sparse_bicluster(rng):
     values = awkward_counts(rng)
     values = pick(rng, values, np.arcsinh(values))
     options = {"model": pick(rng, "additive", "additive", "constant", "shift_scale"), "seed": 0}
-    options |= pick(rng, {}, {}, {"around": [int(rng.integers(len(values)))]}, {"min_genes": 10, "min_samples": 5})
+    sizes = {"min_genes": 10, "min_samples": 3 + values.shape[1] // 8}  # fewer samples take millions of seeds
+    options |= pick(rng, {}, {}, {"around": [int(rng.integers(len(values)))]}, sizes)
     if not (results := on_both_layouts(gt.bicluster, values, rng, **options)):
         return "refused"
     assert_same(*map(list, results))
