@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(genetile VERSION 0.1.0 LANGUAGES CXX)
+project(genetile VERSION 0.2.0 LANGUAGES CXX)
 
 if(SKBUILD)  # under pip
     set(GENETILE_PYTHON ON)
