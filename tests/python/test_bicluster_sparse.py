@@ -63,6 +63,15 @@ def test_a_block_is_found_among_the_genes_that_are_seldom_zero():
     assert (block.genes.tolist(), block.samples.tolist()) == ((truth[0].genes + 900).tolist(), list(range(15)))
 
 
+@pytest.mark.parametrize(("unit", "outlier"), [(1, 1e24), (1, -1e300), (1e-200, 1), (1e200, 1e200)])
+def test_neither_the_unit_nor_one_huge_value_hides_the_cell_types(unit, outlier):
+    values, types = cells(400)
+    values *= unit
+    values[600, 7] = outlier
+    truth = [(np.arange(20) + 20 * k, np.flatnonzero(types == k)) for k in range(4)]
+    assert gt.match_score(truth, gt.bicluster(sparse.csc_array(values))) > 0.95
+
+
 @pytest.mark.parametrize("n_stored", [0, 1, 5])
 def test_a_nearly_empty_matrix_gives_nothing(n_stored):
     assert len(gt.bicluster(sparse.coo_array((np.ones(n_stored), (range(n_stored), range(n_stored))), (40, 30)))) == 0

@@ -64,10 +64,9 @@ Centred centre(const MatrixView& matrix, const Execution& execution) {
     centred.unit = median(ranges, 1.0);
     centred.dense = Table(centred.genes.size(), n);
     parallel_rows(centred.genes.size(), n, execution, phase, [&](std::size_t row) {
-        constexpr double largest = 1e12;  // Sums of squares stay within single precision.
         for (std::size_t sample = 0; sample < n; ++sample) {
             const double value = (matrix(centred.genes[row], sample) - centred.levels[row]) / centred.unit;
-            centred.dense[row][sample] = static_cast<float>(std::clamp(value, -largest, largest));
+            centred.dense[row][sample] = as_single(value);
         }
     });
     return centred;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
+#include "common/order.hpp"
 #include "require.hpp"
 
 namespace genetile::search {
@@ -14,19 +14,17 @@ std::optional<SparseRows> if_mostly_zero(const AnyMatrixView& matrix, const Exec
     const std::size_t n_genes = n_genes_of(matrix);
     const std::size_t n_samples = n_samples_of(matrix);
     std::vector<std::size_t> counts(n_genes);
-    std::vector<double> largest(n_genes, std::numeric_limits<double>::min());
+    std::vector<double> largest(n_genes);
     for_each_nonzero(matrix, execution, "preparing", [&](std::size_t gene, std::size_t sample, double value) {
         if (std::isinf(value)) reject_infinite_cell(gene, sample);
         ++counts[gene];
         largest[gene] = std::max(largest[gene], std::abs(value));
     });
-    const std::size_t n_detected = n_genes - std::count(counts.begin(), counts.end(), 0);
-    const bool could_be_dense = n_genes <= max_searched_cells / n_samples;
-    if (could_be_dense && 2 * std::accumulate(counts.begin(), counts.end(), std::size_t{0}) >= n_detected * n_samples)
-        return {};
+    if (n_genes <= max_searched_cells / n_samples && !is_mostly_zero(counts, n_samples)) return {};
 
-    const double unit = *std::max_element(largest.begin(), largest.end());
-    const auto in_unit = [unit](double value) { return static_cast<float>(value / unit); };
+    largest.erase(std::remove(largest.begin(), largest.end(), 0.0), largest.end());
+    const double unit = median(largest, 1.0);
+    const auto in_unit = [unit](double value) { return as_single(value / unit); };
     return SparseRows{gather_by_gene<float>(matrix, std::move(counts), in_unit, execution, "preparing"), n_samples,
                       unit};
 }

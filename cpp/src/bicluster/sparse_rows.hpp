@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -7,6 +8,12 @@
 #include "common/nonzeros.hpp"
 
 namespace genetile::search {
+
+/// Bounded, so that sums of squares stay within single precision.
+inline float as_single(double value) {
+    constexpr double largest = 1e12;
+    return static_cast<float>(std::clamp(value, -largest, largest));
+}
 
 /// A gene's values. Those that are not stored are 0.
 struct Row {

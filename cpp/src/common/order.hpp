@@ -14,7 +14,7 @@ namespace genetile {
 /// The value of that rank, counted from 0. Reorders `values`.
 template <typename T>
 T nth(std::vector<T>& values, std::size_t rank) {
-    // `std::nth_element` mispredicts a branch for every other value, so partitions without a branch do most of the work.
+    // `std::nth_element` mispredicts a branch for every other value, so branch-free partitions do most of the work.
     constexpr std::ptrdiff_t few = 16;
     T* begin = values.data();
     T* end = begin + values.size();
