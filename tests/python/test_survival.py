@@ -5,6 +5,7 @@ from handmade import handmade, labels, with_scores
 from matplotlib.figure import Figure
 from scipy import optimize, stats
 from small_study import assert_same, intensities, sample_sheet
+from statsmodels.duration.hazard_regression import PHReg
 
 import genetile as gt
 
@@ -25,6 +26,19 @@ def test_the_tests_equal_their_plain_definitions():
     assert row["hazard_ratio"] == pytest.approx(np.exp(best), rel=1e-5)
     assert 1 < row["hazard_ratio_low"] < row["hazard_ratio"] < row["hazard_ratio_high"]
     assert (row["n_inside"], row["events_inside"]) == (inside.sum(), inside[events].sum())
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_hazard_ratios_equal_those_of_statsmodels_with_tied_times(seed):
+    rng = np.random.default_rng(seed)
+    scores = stats.zscore(rng.standard_t(3, 80), ddof=1)
+    times = np.ceil(rng.exponential(np.exp(rng.normal() * scores)) * rng.choice([1, 5, 100]))
+    sheet = pd.DataFrame({"t": times, "e": (rng.random(80) < rng.uniform(0.2, 1)).astype(int)}, SAMPLES)
+    row = gt.compare_survival(with_scores(FOUND, [scores]), sheet, ("t", "e")).iloc[0]
+    fit = PHReg(times, scores[:, None], sheet["e"].to_numpy(), ties="efron").fit()
+    assert row[["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high", "hazard_p_value"]].tolist() == pytest.approx(
+        [*np.exp([fit.params[0], *fit.conf_int()[0]]), fit.pvalues[0]], rel=1e-6
+    )
 
 
 @pytest.mark.parametrize("words", [(False, True), (0.0, 1.0), ("censored", "event"), ("0:LIVING", "1:DECEASED")])

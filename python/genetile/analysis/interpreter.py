@@ -11,7 +11,7 @@ from ..interpretation.association import association_table
 from ..interpretation.enrichment import Enrichment
 from ..interpretation.network import Coherence
 from ..interpretation.outcomes import read_outcomes
-from ..interpretation.survival import cox_model, survival_table
+from ..interpretation.survival import survival_table
 from ..results import Analysis, Biclusters
 from ..results.analysis import TABLE_STEPS
 from .interpretation_inputs import InterpretationInputs, read_inputs
@@ -46,8 +46,6 @@ class Interpreter:
         if survival is None and inputs.annotations is not None:
             survival = analysis.survival_columns
         self._outcomes = None if survival is None else read_outcomes(self._annotations, survival)
-        if self._outcomes is not None:
-            cox_model()  # an extra that is missing should say so now
 
     def apply(self, analysis: Analysis, n_threads: int | None, progress: Progress) -> Analysis:
         """Return the analysis with the tables that the inputs give, in place of any earlier ones."""

@@ -1,15 +1,14 @@
 """Whether a bicluster goes with a shorter or a longer time to an event."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._extras import import_extra
 from .._types import SurvivalColumns
 from ..results import Biclusters
 from .annotations import join_annotations
+from .cox import fit_cox
 from .ids import require_biclusters
 from .outcomes import Outcomes, read_outcomes
 from .scores import score_matrix
@@ -53,10 +52,6 @@ def compare_survival(found: Biclusters, annotations: pd.DataFrame, survival: Sur
     """
     require_biclusters(found)
     return survival_table(found, read_outcomes(join_annotations(annotations, found.samples)[0], survival))
-
-
-def cox_model() -> Any:
-    return import_extra("statsmodels.duration.hazard_regression", extra="survival", purpose="survival analysis").PHReg
 
 
 def survival_table(found: Biclusters, outcomes: Outcomes) -> pd.DataFrame:
@@ -105,15 +100,13 @@ def _censored(times: np.ndarray, events: np.ndarray) -> Any:
 
 def _hazard_ratio(times: np.ndarray, events: np.ndarray, scores: np.ndarray) -> tuple[float, ...]:
     """Return the ratio, its interval and the p-value, or NaN where the fit has no finite optimum."""
+    from scipy.stats import norm
+
     scored = ~np.isnan(scores)
     times, events, scores = times[scored], events[scored], scores[scored]
     if not events.any() or np.ptp(scores) == 0:
         return (np.nan,) * 4
-    model = cox_model()(times, ((scores - scores.mean()) / scores.std(ddof=1))[:, None], events, ties="efron")
-    try:
-        # statsmodels only warns of a fit that runs away.
-        with warnings.catch_warnings(action="error", category=UserWarning), np.errstate(all="raise", under="ignore"):
-            fit = model.fit()
-            return (*np.exp([fit.params[0], *fit.conf_int()[0]]), fit.pvalues[0])
-    except (FloatingPointError, UserWarning, np.linalg.LinAlgError):
-        return (np.nan,) * 4
+    slope, error = fit_cox(times, events, (scores - scores.mean()) / scores.std(ddof=1))
+    margin = norm.isf(0.025) * error
+    with np.errstate(over="ignore"):
+        return (*np.exp([slope, slope - margin, slope + margin]), 2 * norm.sf(abs(slope) / error))
