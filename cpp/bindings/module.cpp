@@ -12,7 +12,7 @@ namespace genetile::bindings {
 
 void bind_normalization(pybind11::module_ module);
 void bind_msbe(pybind11::module_ module);
-void bind_search(pybind11::module_ module);
+void bind_search(const pybind11::module_& module);
 void bind_signature(pybind11::module_ module);
 void bind_transform(pybind11::module_ module);
 void bind_network(pybind11::module_ module);

@@ -7,7 +7,7 @@
 
 namespace genetile::bindings {
 
-void bind_search(py::module_ module) {
+void bind_search(const py::module_& module) {
     module.attr("smallest_side") = smallest_side;
     using Size = std::optional<std::size_t>;
     py::class_<BiclusterOptions>(module, "Options")

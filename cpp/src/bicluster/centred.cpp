@@ -60,6 +60,7 @@ Centred centre(const MatrixView& matrix, const Execution& execution) {
     });
     Centred centred = varying_genes(extents, n);
     std::vector<double> ranges;
+    ranges.reserve(centred.genes.size());
     for (const Index gene : centred.genes) ranges.push_back(extents[gene].half_range);
     centred.unit = median(ranges, 1.0);
     centred.dense = Table(centred.genes.size(), n);
