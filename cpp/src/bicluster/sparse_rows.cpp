@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "common/order.hpp"
 #include "require.hpp"
@@ -25,8 +24,7 @@ std::optional<SparseRows> if_mostly_zero(const AnyMatrixView& matrix, const Exec
     largest.erase(std::remove(largest.begin(), largest.end(), 0.0), largest.end());
     const double unit = median(largest, 1.0);
     const auto in_unit = [unit](double value) { return as_single(value / unit); };
-    return SparseRows{gather_by_gene<float>(matrix, std::move(counts), in_unit, execution, "preparing"), n_samples,
-                      unit};
+    return SparseRows{gather_by_gene<float>(matrix, counts, in_unit, execution, "preparing"), n_samples, unit};
 }
 
 void keep(SparseRows& rows, const std::vector<Index>& genes, const std::vector<Index>& samples) {

@@ -21,6 +21,22 @@ struct Row {
     /// Ascending. Null if every sample's value is stored.
     const Index* samples;
     std::size_t size;
+
+    /// Splits off the first `count` values of a sparse row.
+    Row take(std::size_t count) {
+        const Row first{values, samples, count};
+        *this = {values + count, samples + count, size - count};
+        return first;
+    }
+
+    /// The processor cannot foresee reads that take turns among many rows.
+    void prefetch() const {
+        constexpr std::size_t per_line = 16;
+        for (std::size_t k = 0; k < std::min(size, 4 * per_line); k += per_line) {
+            __builtin_prefetch(values + k);
+            __builtin_prefetch(samples + k);
+        }
+    }
 };
 
 struct SparseRows : ByGene<float> {

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "common/aligned.hpp"
+
 namespace genetile::centralization {
 
 /// Floats that start out uninitialized. Copies and parts share the memory.
@@ -10,7 +12,8 @@ namespace genetile::centralization {
 class SharedFloats {
 public:
     SharedFloats() = default;
-    explicit SharedFloats(std::size_t size);
+    explicit SharedFloats(std::size_t size)
+        : data_(AlignedAllocator<float>().allocate(size), AlignedDelete()), size_(size) {}
 
     [[nodiscard]] SharedFloats part(std::size_t first, std::size_t size) const {
         SharedFloats some;

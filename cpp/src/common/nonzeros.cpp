@@ -39,14 +39,16 @@ bool is_mostly_zero(const std::vector<std::size_t>& n_nonzeros, std::size_t n_sa
     return 2 * std::accumulate(n_nonzeros.begin(), n_nonzeros.end(), std::size_t{0}) < n_detected * n_samples;
 }
 
-std::size_t genes_per_task(const AnyMatrixView& matrix, const Execution& execution) {
+TaskShape task_shape(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution) {
     // Few enough rows for the cache to hold a line of each, or enough of a column to be read ahead.
-    if (const auto* dense = std::get_if<MatrixView>(&matrix)) return dense->gene_stride == 1 ? 512 : 8;
-    // Each task has to find its part of every sample, so there are few.
-    constexpr std::int64_t values_per_task = std::int64_t{1} << 25U;
+    if (const auto* dense = std::get_if<MatrixView>(&matrix))
+        return {dense->gene_stride == 1 ? 512U : 8U, dense->n_samples};
+    // Each band of genes has to find its part of every sample, so there are few.
+    constexpr std::int64_t values_per_round = std::int64_t{1} << 21U;
     const auto& sparse = std::get<SparseMatrixView>(matrix);
-    const auto n_rounds = static_cast<std::size_t>(1 + sparse.sample_starts[sparse.n_samples] / values_per_task);
-    return 1 + sparse.n_genes / std::max<std::size_t>(n_rounds, worker_count(sparse.n_genes, execution));
+    const auto n_rounds = static_cast<std::size_t>(1 + sparse.sample_starts[sparse.n_samples] / values_per_round);
+    const std::size_t n_bands = std::max<std::size_t>(least_bands, worker_count(sparse.n_genes, execution));
+    return {1 + sparse.n_genes / n_bands, 1 + sparse.n_samples / n_rounds};
 }
 
 GeneRows::GeneRows(const AnyMatrixView& matrix, const std::vector<char>& wanted, const Execution& execution,
@@ -62,7 +64,7 @@ GeneRows::GeneRows(const AnyMatrixView& matrix, const std::vector<char>& wanted,
     genetile::for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t, double) {
         counts[gene] += wanted[gene] != 0 ? 1 : 0;
     });
-    sparse_ = gather_by_gene<double>(matrix, std::move(counts), [](double value) { return value; }, execution, phase);
+    sparse_ = gather_by_gene<double>(matrix, counts, [](double value) { return value; }, execution, phase);
 }
 
 void GeneRows::expand(std::size_t gene, std::vector<double>& row) const {

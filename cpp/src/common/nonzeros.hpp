@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "common/aligned.hpp"
 #include "genetile/execution.hpp"
 #include "genetile/sparse_matrix.hpp"
 #include "genetile/tile.hpp"
@@ -60,46 +62,64 @@ void for_each_nonzero_in_sample(const AnyMatrixView& matrix, std::size_t sample,
     }
 }
 
-/// How many genes one task of `for_each_nonzero` takes.
-std::size_t genes_per_task(const AnyMatrixView& matrix, const Execution& execution);
+/// What one task of `for_each_nonzero` takes.
+struct TaskShape {
+    std::size_t n_genes;
+    std::size_t n_samples;
+};
 
-/// Calls `visit(gene, sample, value)`. One thread has all of a gene's values, in the order of the samples.
+TaskShape task_shape(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution);
+
+/// Calls `visit(gene, sample, value)`. A gene's values come one at a time, in the order of the samples.
+/// The genes of a sparse matrix are taken in `least_bands` bands or more.
 template <typename Visit>
 void for_each_nonzero(const AnyMatrixView& matrix, const Execution& execution, std::string_view phase,
-                      const Visit& visit) {
+                      const Visit& visit, std::size_t least_bands = 1) {
     const std::size_t n_genes = n_genes_of(matrix);
-    const std::size_t n_samples = n_samples_of(matrix);
-    const std::size_t band = genes_per_task(matrix, execution);
-    parallel_for((n_genes + band - 1) / band, execution, phase, [&](std::size_t task, unsigned /*worker*/) {
-        for (std::size_t sample = 0; sample < n_samples; ++sample) {
-            for_each_nonzero_in_sample(matrix, sample, task * band, std::min(n_genes, (task + 1) * band),
-                                       [&](std::size_t gene, double value) { visit(gene, sample, value); });
-        }
-    });
+    const TaskShape shape = task_shape(matrix, least_bands, execution);
+    for (std::size_t first = 0; first < n_samples_of(matrix); first += shape.n_samples) {
+        const std::size_t end = std::min(n_samples_of(matrix), first + shape.n_samples);
+        parallel_for((n_genes + shape.n_genes - 1) / shape.n_genes, execution, phase, [&](std::size_t task, unsigned) {
+            const std::size_t end_gene = std::min(n_genes, (task + 1) * shape.n_genes);
+            for (std::size_t sample = first; sample < end; ++sample) {
+                for_each_nonzero_in_sample(matrix, sample, task * shape.n_genes, end_gene,
+                                           [&](std::size_t gene, double value) { visit(gene, sample, value); });
+            }
+        });
+    }
 }
 
 /// The values other than 0, gene by gene. A gene's samples ascend.
 template <typename Value>
 struct ByGene {
     std::vector<std::size_t> starts = {0};
-    std::vector<Index> samples;
-    std::vector<Value> values;
+    UninitializedVector<Index> samples;
+    UninitializedVector<Value> values;
 };
 
 /// A counting sort. `counts` has how many values each gene has, or 0 to leave it out.
 template <typename Value, typename Convert>
-ByGene<Value> gather_by_gene(const AnyMatrixView& matrix, std::vector<std::size_t> counts, const Convert& convert,
-                             const Execution& execution, std::string_view phase) {
+ByGene<Value> gather_by_gene(const AnyMatrixView& matrix, const std::vector<std::size_t>& counts,
+                             const Convert& convert, const Execution& execution, std::string_view phase) {
+    constexpr std::size_t left_out = std::numeric_limits<std::size_t>::max();
+    // Writing to more rows at a time would overflow the processor's cache of page addresses.
+    constexpr std::size_t rows_per_band = 1024;
     ByGene<Value> rows;
-    for (const std::size_t count : counts) rows.starts.push_back(rows.starts.back() + count);
+    std::vector<std::size_t> next(counts.size());
+    for (std::size_t gene = 0; gene < counts.size(); ++gene) {
+        next[gene] = counts[gene] > 0 ? rows.starts.back() : left_out;
+        rows.starts.push_back(rows.starts.back() + counts[gene]);
+    }
     rows.samples.resize(rows.starts.back());
     rows.values.resize(rows.starts.back());
-    for_each_nonzero(matrix, execution, phase, [&](std::size_t gene, std::size_t sample, double value) {
-        if (counts[gene] == 0) return;
-        const std::size_t place = rows.starts[gene + 1] - counts[gene]--;
+    const auto append = [&](std::size_t gene, std::size_t sample, double value) {
+        if (next[gene] == left_out) return;
+        const std::size_t place = next[gene]++;
         rows.samples[place] = static_cast<Index>(sample);
         rows.values[place] = convert(value);
-    });
+    };
+    const std::size_t n_rows = next.size() - std::count(next.begin(), next.end(), left_out);
+    for_each_nonzero(matrix, execution, phase, append, 1 + n_rows / rows_per_band);
     return rows;
 }
 

@@ -98,6 +98,11 @@ void add_rows(float* sum, TableView table, const Index* rows, const float* weigh
     kernel().add_rows({sum, table[0], table.n_columns(), rows, weights, count});
 }
 
+void add_to_rows(Table& table, const float* values, float scale, const Index* rows, const float* weights,
+                 std::size_t count) {
+    kernel().add_to_rows(table[0], table.n_columns(), values, scale, rows, weights, count);
+}
+
 std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows, const std::vector<float>& weights) {
     std::vector<float> sum(table.n_columns());
     add_rows(sum.data(), table, rows.data(), weights.empty() ? nullptr : weights.data(), rows.size());

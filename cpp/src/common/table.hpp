@@ -84,6 +84,10 @@ float normalize(float* values, std::size_t length);
 /// Adds these rows of the table to the sum, each times its weight.
 void add_rows(float* sum, TableView table, const Index* rows, const float* weights, std::size_t count);
 
+/// Adds the values to these rows of the table, times the scale and the row's weight.
+void add_to_rows(Table& table, const float* values, float scale, const Index* rows, const float* weights,
+                 std::size_t count);
+
 /// Without weights, the plain sum.
 std::vector<float> sum_of_rows(TableView table, const std::vector<Index>& rows, const std::vector<float>& weights = {});
 

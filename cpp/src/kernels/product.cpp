@@ -149,10 +149,16 @@ void sum_rows(const RowSum& job) {
     add_columns<n_held + 1>(job, first, job.n_columns);
 }
 
+void spread_row(float* table, std::size_t n_columns, const float* values, float scale, const std::uint32_t* rows,
+                const float* weights, std::size_t n_rows) {
+    for (std::size_t k = 0; k < n_rows; ++k)
+        add_scaled_row(table + rows[k] * n_columns, values, scale * weights[k], n_columns);
+}
+
 }  // namespace
 
 ProductKernels ProductKernels::built_for(ThisSet) {
-    return {multiply_all, quantize_row, dot_product, add_scaled_row, sum_rows};
+    return {multiply_all, quantize_row, dot_product, add_scaled_row, sum_rows, spread_row};
 }
 
 }  // namespace genetile::kernels

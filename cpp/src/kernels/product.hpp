@@ -39,6 +39,8 @@ struct ProductKernels {
     float (*dot)(const float* a, const float* b, std::size_t length);
     void (*add_scaled)(float* sum, const float* values, float weight, std::size_t length);
     void (*add_rows)(const RowSum&);
+    void (*add_to_rows)(float* table, std::size_t n_columns, const float* values, float scale,
+                        const std::uint32_t* rows, const float* weights, std::size_t n_rows);
 
     static ProductKernels built_for(Baseline);
     static ProductKernels built_for(Avx2);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view phase = "standardizing";
 /// Products take so many samples and genes at a time, whose parts of the dense tables then stay in the cache.
-constexpr std::size_t sample_band = 256;
+constexpr std::size_t sample_band = 1024;
 constexpr std::size_t gene_band = 256;
 
 float product_of(const Row& row, const float* profile) {
@@ -30,6 +30,26 @@ struct ImplicitRows : Standardized {
     std::vector<Terms> terms;
     std::vector<float> ones;
     std::vector<float> depths;
+
+    /// Calls `visit(gene, piece)` with these genes' values in these samples, one band of samples after the other.
+    template <typename Visit>
+    void for_each_piece(std::size_t first_gene, std::size_t end_gene, std::size_t first_sample, std::size_t end_sample,
+                        const Visit& visit) const {
+        std::vector<Row> rests(end_gene - first_gene);
+        for (std::size_t k = 0; k < rests.size(); ++k) {
+            Row& rest = rests[k] = terms[first_gene + k].values;
+            rest.take(std::lower_bound(rest.samples, rest.samples + rest.size, first_sample) - rest.samples);
+        }
+        for (std::size_t first = first_sample; first < end_sample; first += sample_band) {
+            const std::size_t end = std::min(end_sample, first + sample_band);
+            for (std::size_t k = 0; k < rests.size(); ++k) {
+                rests[std::min(k + 4, rests.size() - 1)].prefetch();
+                std::size_t count = 0;
+                while (count < rests[k].size && rests[k].samples[count] < end) ++count;
+                visit(first_gene + k, rests[k].take(count));
+            }
+        }
+    }
 
     std::vector<float> sum(const Members& genes, const std::vector<float>& weights) const override {
         std::vector<float> total(n_samples);
@@ -70,16 +90,9 @@ struct ImplicitRows : Standardized {
         Table result(n_rows, width);
         parallel_for((n_rows + gene_band - 1) / gene_band, execution, phase, [&](std::size_t task, unsigned) {
             const std::size_t end = std::min(n_rows, (task + 1) * gene_band);
-            std::vector<std::size_t> n_done(gene_band);
-            for (std::size_t first = 0; first < n_samples; first += sample_band) {
-                for (std::size_t gene = task * gene_band; gene < end; ++gene) {
-                    const Row& row = terms[gene].values;
-                    std::size_t& done = n_done[gene % gene_band];
-                    const std::size_t begin = done;
-                    while (done < row.size && row.samples[done] < first + sample_band) ++done;
-                    add_rows(result[gene], right, row.samples + begin, row.values + begin, done - begin);
-                }
-            }
+            for_each_piece(task * gene_band, end, 0, n_samples, [&](std::size_t gene, const Row& piece) {
+                add_rows(result[gene], right, piece.samples, piece.values, piece.size);
+            });
             for (std::size_t gene = task * gene_band; gene < end; ++gene) {
                 for (std::size_t k = 0; k < width; ++k) result[gene][k] *= terms[gene].weight;
                 add_scaled(result[gene], shared[0], terms[gene].constant, width);
@@ -97,25 +110,13 @@ struct ImplicitRows : Standardized {
             add_scaled(shared[1], right[gene], terms[gene].trend, width);
         }
         Table result(n_samples, width);
-        parallel_for((n_samples + sample_band - 1) / sample_band, execution, phase, [&](std::size_t task, unsigned) {
-            const std::size_t first = task * sample_band;
-            const std::size_t end = std::min(n_samples, first + sample_band);
-            std::vector<Members> genes(end - first);
-            std::vector<std::vector<float>> weights(end - first);
-            for (Index gene = 0; gene < right.n_rows(); ++gene) {
-                const Row& row = terms[gene].values;
-                for (std::size_t k = std::lower_bound(row.samples, row.samples + row.size, first) - row.samples;
-                     k < row.size && row.samples[k] < end; ++k) {
-                    genes[row.samples[k] - first].push_back(gene);
-                    weights[row.samples[k] - first].push_back(terms[gene].weight * row.values[k]);
-                }
-                if ((gene + 1) % gene_band != 0 && gene + 1 < right.n_rows()) continue;
-                for (std::size_t k = 0; k < genes.size(); ++k) {
-                    add_rows(result[first + k], right, genes[k].data(), weights[k].data(), genes[k].size());
-                    genes[k].clear();
-                    weights[k].clear();
-                }
-            }
+        const std::size_t band = std::min(4 * sample_band, 1 + n_samples / worker_count(n_samples, execution));
+        parallel_for((n_samples + band - 1) / band, execution, phase, [&](std::size_t task, unsigned) {
+            const std::size_t first = task * band;
+            const std::size_t end = std::min(n_samples, first + band);
+            for_each_piece(0, right.n_rows(), first, end, [&](std::size_t gene, const Row& piece) {
+                add_to_rows(result, right[gene], terms[gene].weight, piece.samples, piece.values, piece.size);
+            });
             for (std::size_t sample = first; sample < end; ++sample) {
                 add_scaled(result[sample], shared[0], 1, width);
                 add_scaled(result[sample], shared[1], depths[sample], width);

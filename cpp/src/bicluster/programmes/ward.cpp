@@ -34,9 +34,11 @@ Leaves leaves_of(const Components& components, const std::vector<float>& scales,
     const std::size_t count = std::min(n, most_leaves);
     const auto sample_of = [&](std::size_t leaf) { return by_length[leaf * n / count]; };
     Table chosen(count, depth);
+    std::vector<float> lengths(count);
     std::vector<Index> leaf_of(n, count);
     for (Index leaf = 0; leaf < count; ++leaf) {
         std::copy_n(axes[sample_of(leaf)], depth, chosen[leaf]);
+        lengths[leaf] = std::sqrt(squares[sample_of(leaf)]);
         leaf_of[sample_of(leaf)] = leaf;
     }
 
@@ -48,7 +50,7 @@ Leaves leaves_of(const Components& components, const std::vector<float>& scales,
             }
             leaves.distances[own][own] = infinity;
         } else {
-            for (std::size_t leaf = 0; leaf < count; ++leaf) products[leaf] /= std::sqrt(squares[sample_of(leaf)]);
+            for (std::size_t leaf = 0; leaf < count; ++leaf) products[leaf] /= lengths[leaf];
             leaf_of[sample] = std::max_element(products, products + count) - products;
         }
     });
