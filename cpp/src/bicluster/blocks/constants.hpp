@@ -71,7 +71,7 @@ constexpr float seed_noise = 0.7F;
 /// They are planned to reach every exact block with one sample in so many. Their cost grows with this.
 constexpr std::size_t samples_per_planned_sample = 20;
 
-/// About every other group of samples has a tuple within a block of the planned size, so this many are enough.
+/// Over a quarter of the groups of samples have a tuple within a block of the planned size, so this many are enough.
 constexpr std::size_t most_sample_groups = 24;
 
 /// So fine that chance seldom puts more than five genes in one bin.
@@ -82,6 +82,9 @@ constexpr float agreement_tolerance = 3 * least_noise;
 
 /// A tuple's genes are fitted only if they agree in this share of the planned samples.
 constexpr float least_agreeing_share = 0.25F;
+
+/// Among very many samples, that is judged on a part of them which holds at least this many of the planned ones.
+constexpr std::size_t least_planned_voters = 256;
 
 // Growth.
 

@@ -102,17 +102,21 @@ double binomial_tail(std::size_t n_trials, double chance, std::size_t needed) {
 }
 
 /// In how many more samples than by chance most of the genes imply the same profile as the gene before. It is far
-/// cheaper than a fit.
-double n_agreeing_samples(const std::vector<Term>& genes, const Background& background) {
-    std::vector<std::uint32_t> votes(background.samples.size);
+/// cheaper than a fit. One run of samples in every `step` stands for the others.
+double n_agreeing_samples(const std::vector<Term>& genes, const Background& background, std::size_t step) {
+    const std::size_t run = step > 1 ? kernels::line_block : background.samples.size;
+    std::vector<std::uint32_t> votes(background.samples.size / (run * step) * run);
     for (std::size_t k = 1; k < genes.size(); ++k) {
         const Term a = genes[k - 1];
         const Term b = genes[k];
-        const float* of_a = background.genes.line(a.position);
-        const float* of_b = background.genes.line(b.position);
         const float tolerance = agreement_tolerance * (std::abs(a.slope) + std::abs(b.slope)) / 2;
-        for (std::size_t j = 0; j < votes.size(); ++j)
-            votes[j] += std::abs((of_a[j] - a.offset) * b.slope - (of_b[j] - b.offset) * a.slope) < tolerance;
+        for (std::size_t first = 0; first < votes.size(); first += run) {
+            const float* of_a = background.genes.line(a.position) + first * step;
+            const float* of_b = background.genes.line(b.position) + first * step;
+            for (std::size_t j = 0; j < run; ++j)
+                votes[first + j] +=
+                    std::abs((of_a[j] - a.offset) * b.slope - (of_b[j] - b.offset) * a.slope) < tolerance;
+        }
     }
     const auto needed = static_cast<std::uint32_t>(std::max<std::size_t>(2, genes.size() / 2));
     const auto n_samples = static_cast<double>(votes.size());
@@ -232,9 +236,10 @@ Fit Seeds::from_tuple(std::size_t tuple, Refiner& refiner) const {
             std::abs(last[gene] - first[gene]) > std::abs(second[gene] - first[gene]) ? last[gene] : second[gene];
         fit.genes.push_back({gene, model_ == Model::constant ? 0 : first[gene], scaled ? change - first[gene] : 1});
     }
+    const std::size_t step = std::max<std::size_t>(1, n_planned_samples_ / least_planned_voters);
     const auto n_needed = static_cast<std::size_t>(least_agreeing_share * static_cast<float>(n_planned_samples_));
     if (fit.genes.size() < smallest_side ||
-        n_agreeing_samples(fit.genes, background_) <= static_cast<double>(tuple_size_ + n_needed))
+        n_agreeing_samples(fit.genes, background_, step) <= static_cast<double>(tuple_size_ + n_needed / step))
         return {};
     fit.noise = least_noise;
     refiner.choose_samples(fit);

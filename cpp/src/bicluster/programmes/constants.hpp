@@ -24,6 +24,9 @@ constexpr std::size_t most_sparse_components = 64;
 constexpr std::size_t seed_size = 4;
 /// Several times the length of a usual list, as many seeds lead to the same programme.
 constexpr std::size_t most_seeds = 1000;
+/// A group's cost grows with the samples, so among very many only the tightest seeds start one. All start a module.
+constexpr std::size_t most_group_seeds_times_samples = 10'000'000;
+constexpr std::size_t least_group_seeds = 250;
 /// Rounds of choosing genes for a profile, and a profile for the genes. More only lead seeds to the same few
 /// programmes.
 constexpr unsigned n_rounds = 2;

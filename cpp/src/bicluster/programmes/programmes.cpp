@@ -9,9 +9,10 @@ namespace genetile::search {
 namespace {
 
 /// Groups start from the samples in which each seed of genes is high.
-std::vector<Members> group_seeds(const Standardized& z, const std::vector<Members>& gene_seeds,
+std::vector<Members> group_seeds(const Standardized& z, const std::vector<Members>& gene_seeds, std::size_t n_wanted,
                                  const Execution& execution) {
-    std::vector<Members> seeds(gene_seeds.size());
+    const std::size_t affordable = std::max(least_group_seeds, most_group_seeds_times_samples / z.n_samples);
+    std::vector<Members> seeds(std::min(gene_seeds.size(), n_wanted + affordable));
     parallel_rows(seeds.size(), z.n_samples, execution, "finding programmes",
                   [&](std::size_t k) { seeds[k] = high_samples(z.sum(gene_seeds[k], {})); });
     return seeds;
@@ -47,7 +48,7 @@ std::vector<Bicluster> find_programmes(const Centred& centred, const BiclusterOp
     const std::vector<Members> seeds = module_search.seeds(std::min(around.size(), pool_size));
     const std::vector<Module> modules = module_search.grow(seeds);
     const GroupSearch group_search(*z, components, price, execution);
-    const std::vector<Group> groups = group_search.grow(group_seeds(*z, seeds, execution), n_rounds);
+    const std::vector<Group> groups = group_search.grow(group_seeds(*z, seeds, around.size(), execution), n_rounds);
     const std::vector<Group> clusters = group_search.grow(cluster_seeds(components, *z, execution), 0);
 
     const std::size_t min_genes = options.min_genes.value_or(smallest_side);
