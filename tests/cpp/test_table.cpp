@@ -64,6 +64,22 @@ TEST_CASE("sums of rows are those of a plain loop, at any width") {
     }
 }
 
+TEST_CASE("adding to rows is as in a plain loop, at any width") {
+    Random random(3);
+    const std::vector<Index> rows{4, 0, 7, 4};
+    const std::vector<float> weights{0.5F, -2, 3, 1};
+    for (std::size_t length = 1; length < 100; ++length) {
+        const Table values = random_table(1, length, random);
+        Table table = random_table(8, length, random);
+        Table plain = table;
+        for (std::size_t k = 0; k < rows.size(); ++k) {
+            for (std::size_t j = 0; j < length; ++j) plain[rows[k]][j] += 3 * weights[k] * values[0][j];
+        }
+        add_to_rows(table, values[0], 3, rows.data(), weights.data(), rows.size());
+        CHECK(std::equal(table[0], table[0] + 8 * length, plain[0]));
+    }
+}
+
 TEST_CASE("order statistics agree with a stable sort, with and without ties") {
     Random random(2);
     for (int trial = 0; trial < 400; ++trial) {

@@ -20,7 +20,7 @@ def summary(found):
     return found.members().to_csv(), found.to_frame().round(6).to_csv()
 
 
-@pytest.mark.parametrize("n_cells", [300, 3000])
+@pytest.mark.parametrize("n_cells", [300, 3000, 15000])
 def test_each_cell_type_is_found_with_its_markers(n_cells):
     values, types = cells(n_cells)
     found = gt.bicluster(sparse.csc_array(values))

@@ -110,6 +110,15 @@ def test_the_fitted_samples_get_their_scores_again_despite_a_ceiling(layout):
     np.testing.assert_allclose(prediction.scores[exact], result.biclusters.scores[exact], atol=0.02)
 
 
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_millions_of_stored_values_give_the_moments_and_scores_of_the_dense_matrix(n_threads):
+    rng = np.random.default_rng(0)
+    values = rng.poisson(0.7, (2500, 2001)).astype(float)
+    stored, tiles = sparse.csc_array(values), [(np.arange(0, 2500, 9), np.arange(1500, 2001))]
+    assert np.array_equal(gene_moments(stored, n_threads), gene_moments(values, 1))
+    assert np.array_equal(core.fit_and_score(stored, tiles, n_threads)[1], core.fit_and_score(values, tiles, 1)[1])
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_moments_and_scores_are_the_plain_formulas(seed):
     rng = np.random.default_rng(seed)
