@@ -78,10 +78,12 @@ def test_a_block_is_found_among_very_many_samples():
     assert match(truth, [(item.gene_positions, item.sample_positions) for item in blocks_in(values)]) > 0.95
 
 
-@pytest.mark.parametrize("samples", [np.arange(14100, 15000), np.arange(5, 15000, 17)], ids=["last", "scattered"])
+@pytest.mark.parametrize(
+    "samples", [np.arange(15000, 16000), np.flatnonzero(np.arange(16000) % 96 >= 90)], ids=["last", "same wells"]
+)
 def test_an_exact_block_of_ordinary_values_is_found_among_very_many_samples(samples):
     rng = np.random.default_rng(0)
-    values = rng.normal(size=(300, 15000))
+    values = rng.normal(size=(300, 16000))
     values[:10, samples] = rng.normal(0, 0.3, (10, 1)) + rng.normal(0, 0.3, len(samples))
     found = [(item.gene_positions, item.sample_positions) for item in blocks_in(values)]
     assert match([(np.arange(10), samples)], found) > 0.95

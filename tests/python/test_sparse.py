@@ -119,6 +119,12 @@ def test_millions_of_stored_values_give_the_moments_and_scores_of_the_dense_matr
     assert np.array_equal(core.fit_and_score(stored, tiles, n_threads)[1], core.fit_and_score(values, tiles, 1)[1])
 
 
+def test_progress_runs_once_through_millions_of_stored_values():
+    values, steps = sparse.csc_array(np.random.default_rng(0).poisson(0.5, (3000, 2000)).astype(float)), []
+    gt.bicluster(values, n_threads=1, progress=lambda *step: steps.append(step))
+    assert steps[:4] == [("preparing", done, 2) for done in (0, 1, 1, 2)]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_moments_and_scores_are_the_plain_formulas(seed):
     rng = np.random.default_rng(seed)

@@ -6,6 +6,26 @@
 #include "require.hpp"
 
 namespace genetile {
+namespace {
+
+struct TaskShape {
+    std::size_t n_genes;
+    std::size_t n_samples;
+};
+
+TaskShape task_shape(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution) {
+    // Few enough rows for the cache to hold a line of each, or enough of a column to be read ahead.
+    if (const auto* dense = std::get_if<MatrixView>(&matrix))
+        return {dense->gene_stride == 1 ? 512U : 8U, dense->n_samples};
+    // Each band of genes has to find its part of every sample, so there are few.
+    constexpr std::int64_t values_per_round = std::int64_t{1} << 21U;
+    const auto& sparse = std::get<SparseMatrixView>(matrix);
+    const auto n_rounds = static_cast<std::size_t>(1 + sparse.sample_starts[sparse.n_samples] / values_per_round);
+    const std::size_t n_bands = std::max<std::size_t>(least_bands, worker_count(sparse.n_genes, execution));
+    return {1 + sparse.n_genes / n_bands, 1 + sparse.n_samples / n_rounds};
+}
+
+}  // namespace
 
 void require_valid_offsets(const SparseMatrixView& matrix) {
     require(matrix.n_genes > 0 && matrix.n_samples > 0, "the matrix is empty");
@@ -39,16 +59,23 @@ bool is_mostly_zero(const std::vector<std::size_t>& n_nonzeros, std::size_t n_sa
     return 2 * std::accumulate(n_nonzeros.begin(), n_nonzeros.end(), std::size_t{0}) < n_detected * n_samples;
 }
 
-TaskShape task_shape(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution) {
-    // Few enough rows for the cache to hold a line of each, or enough of a column to be read ahead.
-    if (const auto* dense = std::get_if<MatrixView>(&matrix))
-        return {dense->gene_stride == 1 ? 512U : 8U, dense->n_samples};
-    // Each band of genes has to find its part of every sample, so there are few.
-    constexpr std::int64_t values_per_round = std::int64_t{1} << 21U;
-    const auto& sparse = std::get<SparseMatrixView>(matrix);
-    const auto n_rounds = static_cast<std::size_t>(1 + sparse.sample_starts[sparse.n_samples] / values_per_round);
-    const std::size_t n_bands = std::max<std::size_t>(least_bands, worker_count(sparse.n_genes, execution));
-    return {1 + sparse.n_genes / n_bands, 1 + sparse.n_samples / n_rounds};
+void for_each_part(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution,
+                   std::string_view phase, const std::function<void(Span, Span)>& body) {
+    const std::size_t n_genes = n_genes_of(matrix);
+    const std::size_t n_samples = n_samples_of(matrix);
+    const TaskShape shape = task_shape(matrix, least_bands, execution);
+    const std::size_t n_bands = (n_genes + shape.n_genes - 1) / shape.n_genes;
+    const std::size_t n_rounds = (n_samples + shape.n_samples - 1) / shape.n_samples;
+    for (std::size_t round = 0; round < n_rounds; ++round) {
+        const auto report = [&](const Progress& part) {
+            return !execution.on_progress ||
+                   execution.on_progress({phase, round * n_bands + part.done, n_rounds * n_bands});
+        };
+        const Span samples{round * shape.n_samples, std::min(n_samples, (round + 1) * shape.n_samples)};
+        parallel_for(n_bands, {execution.n_threads, report}, phase, [&](std::size_t band, unsigned /*worker*/) {
+            body({band * shape.n_genes, std::min(n_genes, (band + 1) * shape.n_genes)}, samples);
+        });
+    }
 }
 
 GeneRows::GeneRows(const AnyMatrixView& matrix, const std::vector<char>& wanted, const Execution& execution,

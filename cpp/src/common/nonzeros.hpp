@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <string_view>
 #include <variant>
@@ -62,31 +63,27 @@ void for_each_nonzero_in_sample(const AnyMatrixView& matrix, std::size_t sample,
     }
 }
 
-/// What one task of `for_each_nonzero` takes.
-struct TaskShape {
-    std::size_t n_genes;
-    std::size_t n_samples;
+/// The positions from `begin` to before `end`.
+struct Span {
+    std::size_t begin;
+    std::size_t end;
 };
 
-TaskShape task_shape(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution);
+/// The tasks of `for_each_nonzero`. Those that run at the same time have different genes.
+void for_each_part(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution,
+                   std::string_view phase, const std::function<void(Span genes, Span samples)>& body);
 
 /// Calls `visit(gene, sample, value)`. A gene's values come one at a time, in the order of the samples.
 /// The genes of a sparse matrix are taken in `least_bands` bands or more.
 template <typename Visit>
 void for_each_nonzero(const AnyMatrixView& matrix, const Execution& execution, std::string_view phase,
                       const Visit& visit, std::size_t least_bands = 1) {
-    const std::size_t n_genes = n_genes_of(matrix);
-    const TaskShape shape = task_shape(matrix, least_bands, execution);
-    for (std::size_t first = 0; first < n_samples_of(matrix); first += shape.n_samples) {
-        const std::size_t end = std::min(n_samples_of(matrix), first + shape.n_samples);
-        parallel_for((n_genes + shape.n_genes - 1) / shape.n_genes, execution, phase, [&](std::size_t task, unsigned) {
-            const std::size_t end_gene = std::min(n_genes, (task + 1) * shape.n_genes);
-            for (std::size_t sample = first; sample < end; ++sample) {
-                for_each_nonzero_in_sample(matrix, sample, task * shape.n_genes, end_gene,
-                                           [&](std::size_t gene, double value) { visit(gene, sample, value); });
-            }
-        });
-    }
+    for_each_part(matrix, least_bands, execution, phase, [&](Span genes, Span samples) {
+        for (std::size_t sample = samples.begin; sample < samples.end; ++sample) {
+            for_each_nonzero_in_sample(matrix, sample, genes.begin, genes.end,
+                                       [&](std::size_t gene, double value) { visit(gene, sample, value); });
+        }
+    });
 }
 
 /// The values other than 0, gene by gene. A gene's samples ascend.

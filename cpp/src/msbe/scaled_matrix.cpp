@@ -15,8 +15,6 @@
 namespace genetile {
 namespace {
 
-void require_within_limit(const MatrixView& matrix) { require_searchable(matrix); }
-
 double unit_scale(const MatrixView& matrix, const Execution& execution) {
     std::vector<double> largest(worker_count(matrix.n_genes, execution));
     for_each_cell(matrix.n_genes, matrix.n_samples, execution,
@@ -35,7 +33,7 @@ double unit_scale(const MatrixView& matrix, const Execution& execution) {
 
 ScaledMatrix::ScaledMatrix(const MatrixView& matrix, const Execution& execution)
     : n_genes_(matrix.n_genes), n_samples_(matrix.n_samples) {
-    require_within_limit(matrix);
+    require_searchable(matrix);
     const double scale = unit_scale(matrix, execution);
     values_.resize(n_genes_ * (n_samples_ + 1) + kernels::overread);
     for_each_cell(matrix.n_genes, matrix.n_samples, execution, [&](std::size_t gene, std::size_t sample, unsigned) {

@@ -102,7 +102,8 @@ double binomial_tail(std::size_t n_trials, double chance, std::size_t needed) {
 }
 
 /// In how many more samples than by chance most of the genes imply the same profile as the gene before. It is far
-/// cheaper than a fit. One run of samples in every `step` stands for the others.
+/// cheaper than a fit. One run of samples in every `step` stands for the others, and which one varies, or it could be
+/// the same wells of every plate.
 double n_agreeing_samples(const std::vector<Term>& genes, const Background& background, std::size_t step) {
     const std::size_t run = step > 1 ? kernels::line_block : background.samples.size;
     std::vector<std::uint32_t> votes(background.samples.size / (run * step) * run);
@@ -111,8 +112,9 @@ double n_agreeing_samples(const std::vector<Term>& genes, const Background& back
         const Term b = genes[k];
         const float tolerance = agreement_tolerance * (std::abs(a.slope) + std::abs(b.slope)) / 2;
         for (std::size_t first = 0; first < votes.size(); first += run) {
-            const float* of_a = background.genes.line(a.position) + first * step;
-            const float* of_b = background.genes.line(b.position) + first * step;
+            const std::size_t start = first * step + Random::mix(first) % step * run;
+            const float* of_a = background.genes.line(a.position) + start;
+            const float* of_b = background.genes.line(b.position) + start;
             for (std::size_t j = 0; j < run; ++j)
                 votes[first + j] +=
                     std::abs((of_a[j] - a.offset) * b.slope - (of_b[j] - b.offset) * a.slope) < tolerance;

@@ -9,10 +9,10 @@ namespace genetile::search {
 namespace {
 
 /// Groups start from the samples in which each seed of genes is high.
-std::vector<Members> group_seeds(const Standardized& z, const std::vector<Members>& gene_seeds, std::size_t n_wanted,
+std::vector<Members> group_seeds(const Standardized& z, const std::vector<Members>& gene_seeds, std::size_t n_around,
                                  const Execution& execution) {
     const std::size_t affordable = std::max(least_group_seeds, most_group_seeds_times_samples / z.n_samples);
-    std::vector<Members> seeds(std::min(gene_seeds.size(), n_wanted + affordable));
+    std::vector<Members> seeds(std::min(gene_seeds.size(), n_around + affordable));
     parallel_rows(seeds.size(), z.n_samples, execution, "finding programmes",
                   [&](std::size_t k) { seeds[k] = high_samples(z.sum(gene_seeds[k], {})); });
     return seeds;
