@@ -7,6 +7,7 @@ import pandas as pd
 
 _SCALES = ("counts", "linear", "log2", "ln", "log10")
 _LOG_SCALES = {np.e: "ln", 2: "log2", 10: "log10"}
+LARGEST_LOG = 50  # 2^50 is beyond any instrument
 _LARGEST_LOG1P = 30
 _CELLS_INSPECTED = 2**16
 _CELLS_PER_SCAN = 2**20

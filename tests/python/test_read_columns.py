@@ -303,3 +303,66 @@ def test_a_lettered_group_of_samples_is_kept_however_different(tmp_path):
     names = [f"{group}{k}" for group in "ABC" for k in (1, 2, 3)]
     pd.DataFrame(counts, columns=names).rename(index="g{}".format).to_csv(tmp_path / "groups.tsv", sep="\t")
     assert list(gt.read(tmp_path / "groups.tsv").columns) == names
+
+
+def replicates(*groups):
+    names = [f"{group}_{k}" for group in groups for k in (1, 2, 3)]
+    return pd.DataFrame(np.random.default_rng(1).poisson(LEVELS[:, :1], (N, len(names))), GENES, names)
+
+
+@pytest.mark.parametrize("suffixes", [("1", "2", "3"), ("cold", "mild", "hot")])
+def test_several_contrasts_beside_the_counts_are_not_taken_for_the_samples(read, suffixes):
+    counts = replicates("WT", "KO", "DKO").rename(columns=lambda name: name[:-1] + suffixes[int(name[-1]) - 1])
+    table = counts.copy()
+    for group, sample in (("KO", "wt"), ("DKO", "ko")):
+        table[f"{group}_vs_WT_log2FC"], table[f"{group}_vs_WT_padj"] = P_VALUES["res"] * 4 - 2, P_VALUES[sample]
+    assert_holds(read(table), counts)
+
+
+@pytest.mark.parametrize("group", ["HighIntensity", "TPM"])
+def test_a_unit_in_the_name_of_one_group_leaves_the_other(read, group):
+    assert_holds(read(replicates("Control", group)), replicates("Control", group))
+
+
+@pytest.mark.parametrize("corner", ["gene", "AGI"])
+@pytest.mark.parametrize("described", [False, True])
+def test_a_last_column_without_a_name_shifts_no_name(read, corner, described):
+    counts = replicates("wt").rename_axis(corner)
+    table = counts.assign(Description="a protein")[["Description"] * described + list(counts)]
+    assert_holds(read(table.assign(**{"": "checked"})), counts)
+    with pytest.raises(ValueError, match="has values but no name"):
+        read(table.assign(**{"": counts.mean(axis=1)}))
+
+
+def test_the_row_numbers_of_a_filtered_frame_are_no_ids_but_entrez_ids_are(read):
+    assert_holds(read(COUNTS.reset_index().iloc[::-2]), COUNTS.iloc[::-2])
+    entrez = COUNTS.reset_index(names="symbol").set_axis([str(7157 + 31 * k) for k in range(N)])
+    assert_holds(read(entrez), entrez[COUNTS.columns])
+
+
+def test_repeated_time_points_under_an_unknown_corner_are_not_taken_for_a_gene(read):
+    table = replicates("a", "b").set_axis([0, 0, 0, 6, 6, 6], axis="columns").rename_axis("AGI")
+    with pytest.raises(ValueError, match="could be sample names or values"):
+        read(table)
+    assert read(table, header=True).values.index.equals(GENES)
+
+
+def test_samples_in_rows_by_condition_and_replicate_are_no_long_table(read):
+    counts = replicates("ctrl", "lps").iloc[:3]
+    table = counts.T.set_axis(
+        pd.MultiIndex.from_product([["ctrl", "lps"], [1, 2, 3]], names=["Condition", "Replicate"])
+    )
+    assert read(table, transpose=True).values.to_numpy().tolist() == counts.to_numpy().tolist()
+
+
+def test_the_gene_ids_and_the_cell_line_sem_are_kept(read):
+    counts = COUNTS.rename(index={"G5": "IDS"})
+    assert_holds(read(counts.T, transpose=True), counts)
+    assert_holds(read(COUNTS.rename(columns={"ko": "SEM"})), COUNTS.rename(columns={"ko": "SEM"}))
+    assert_holds(read(COUNTS.assign(Mean=COUNTS.mean(axis=1), SEM=COUNTS.sem(axis=1))), COUNTS)
+
+
+@pytest.mark.parametrize("name", ["SD", "StDev", "std", "Median"])
+def test_a_summary_row_is_left_out_but_not_the_gene_sd(read, name):
+    counts = COUNTS.rename(index={"G5": "sd"})
+    assert_holds(read(pd.concat([counts, counts.std().to_frame(name).T])), counts)

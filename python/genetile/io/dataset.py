@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from .._declared_scale import LARGEST_LOG
 from .._labels import first_labels, list_some
 from .._spelling import NAME, spell
-
-_LARGEST_LOG = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +55,7 @@ class Dataset:
         values = self.values.to_numpy()
         low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         is_as_written = values.shape[1] == 1  # a program's own file for one sample
-        could_be_logs = not high > _LARGEST_LOG
+        could_be_logs = not high > LARGEST_LOG
         fits = {
             "counts": low >= 0 and (is_as_written or not could_be_logs),
             "linear": is_as_written or not could_be_logs,

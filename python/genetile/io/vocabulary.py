@@ -24,14 +24,16 @@ _DIGITS, _PUNCTUATION = re.compile(r"\d+"), re.compile(r"[\W_]+")
 _GROUP_LETTER = re.compile(r"^[A-Z](?=[\W_]?0$)")
 _FILE = re.compile(r"(?:\.(?:[bs]am|cram|cel|rcc|raw|mzx?ml|wiff|dia|d|txt|tsv|csv|counts?|gz))+$", re.IGNORECASE)
 
-_SUMMARY = "(?:grand|row|column|col)?(?:totals?|sums?|means?|average|avg|median|stdev|sd|variance)"
+_SUMMARY = "(?:grand|row|column|col)?(?:totals?|sums?|means?|average|avg|median|stdev|sd|sem|variance)"
 _COUNTER_SUMMARY = (
     "no_?feature|ambiguous|too_?low_?aqual|not_?aligned|alignment_?not_?unique"
     "|n_?(?:unmapped|multimapping|nofeature|ambiguous)"
 )
 SUMMARY_ROW_PATTERN = (
-    f"(?i)^(?:__.*|(?:grand |column )?(?:totals?|sum|mean|average):?|lib(?:rary)?[ ._]?size|{_COUNTER_SUMMARY})$"
+    "(?i)^(?:__.*|(?:grand |column )?(?:totals?|sum|mean|average|avg|median|std|std?[ .]?dev|variance|(?-i:SD|SEM)):?"
+    f"|lib(?:rary)?[ ._]?size|{_COUNTER_SUMMARY})$"
 )
+"""Narrower than for columns, since `sd` is a gene of the fly."""
 _TEST = "(?:adj ?)?[pq] ?val(?:ue)?s?|p ?adj|fdr|log ?2? ?(?:fc|fold ?change)|fold ?change|lfc ?(?:se)?|base ?mean"
 _NUMERIC_ID = f"(?:{_SOURCE}|{_THING}){{0,3}}(?:ids?|name|symbol|index|number|version)|entrez(?:gene)?|gene|unnamed0"
 _ABOUT_GENES = re.compile(
@@ -43,10 +45,10 @@ _TRAIT = (
     "age|sex|gender|batch|time|timepoint|day|dose|group|label|class|target|cluster|condition|treatment|status|stage"
     "|grade|replicate|(?:patient|subject|donor)(?:id)?"
 )
-_ABOUT_SAMPLES = re.compile(f"{_NUMERIC_ID}|{_SUMMARY}|{_COUNTER_SUMMARY}|{_TRAIT}")
+_ABOUT_SAMPLES = re.compile(f"(?!ids$)(?:{_NUMERIC_ID}|{_SUMMARY}|{_COUNTER_SUMMARY}|{_TRAIT})")  # IDS is a gene
 _ALSO_SAMPLE_NAMES = {
     "(gene)?chr(om.*)?|seqnames?|strand|.*length": {"start", "end", "stop", "pos", "gc"},
-    "mean|average|avg": {"sd"},
+    "mean|average|avg": {"sd", "sem"},
     "p(val(ue)?|adj)": {"stat"},
 }
 """Names that samples have too, under the columns in whose company they do not name samples."""
@@ -67,7 +69,7 @@ _SIDE_FIGURE = re.compile(
     r"|sequences|spectral|len(?:gth)?|eff(?:ective)?|cov(?:erage)?|exons|weight|mw|rank|n|num(?! reads)|number|flag)\b"
 )
 _TERM = re.compile(rf"{_STATISTIC.pattern}|{_UNIT.pattern}|{_SIDE_FIGURE.pattern}|\b(?:{_AMOUNT}|max|num)\b")
-_ALSO_A_SAMPLE = re.compile(r"(?i)^..?$|\d|^(total|background|noise)$")
+_ALSO_A_SAMPLE = re.compile(r"(?i)^..?$|\d|^(total|background|noise|sem)$")
 _NOT_RAW = re.compile("(?<!un)norm|log|million|scaled|vst|[ct]pm|pkm|sct|correct|imput|smooth|spectr|peptide|abundance")
 
 _MONTH = "(?:jan|feb|mar|mrz|mär|apr|aug|sept?|oct|okt|nov|dec|dez)"
@@ -84,6 +86,10 @@ def name_key(name: str) -> str:
 
 def names_ids(name: str) -> bool:
     return bool(_ID.fullmatch(name_key(name)))
+
+
+def names_text(name: str) -> bool:
+    return names_ids(name) or name_key(name).endswith(("description", "annotation"))
 
 
 def names_samples(name: str) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._core import normalization as core
+from .._declared_scale import LARGEST_LOG
 from .._matrix import Matrix, as_matrix, is_sparse
 from .._options import one_of, resolve_threads
 from .._spelling import spell
@@ -10,7 +11,6 @@ from .._spelling import spell
 LOG2_OF_BASE = {"log2": 1.0, "ln": float(np.log2(np.e)), "log10": float(np.log2(10))}  # multiply by it to get base 2
 SCALES = ("auto", "counts", "linear", *LOG2_OF_BASE)
 
-_LARGEST_LOG = 50  # 2^50 is beyond any instrument
 _LARGEST_PLAIN_COUNT = 1e6  # larger whole numbers may be intensities
 _CELLS_INSPECTED = 50_000
 _FEWEST_GENES = 20
@@ -27,11 +27,11 @@ def resolve_scale(matrix: Matrix, scale: str, *, n_threads: int | None = None) -
     extent = f"run from {low:.3g} to {high:.3g}"
     if scale != "auto":
         return scale, f"The scale was given as {scale}."
-    if stated in LOG2_OF_BASE and high > _LARGEST_LOG:
+    if stated in LOG2_OF_BASE and high > LARGEST_LOG:
         raise ValueError(f"the input states that its values are {stated}, but they {extent}. {_how_to_set()}")
     if stated is not None:
         return stated, f"The scale was taken to be {stated}, as the input states."
-    if whole and low >= 0 and _LARGEST_LOG < high <= _LARGEST_PLAIN_COUNT:  # spares picking rows from sparse columns
+    if whole and low >= 0 and LARGEST_LOG < high <= _LARGEST_PLAIN_COUNT:  # spares picking rows from sparse columns
         return "counts", f"The scale was taken to be counts: the values {extent}, and are whole numbers."
     rows = some_genes(matrix)
     if low == 0 and (base := _base_of_log_counts(rows)):
@@ -105,13 +105,13 @@ def _judge(rows: np.ndarray, low: float, high: float) -> _Verdict:
     if low >= 0 and high == np.floor(high) and np.array_equal(values, np.floor(values)):
         if high > _LARGEST_PLAIN_COUNT and values.size and np.quantile(values, 0.05) > 2000:
             return "linear", "although whole numbers, lack the many low values that counts would have"
-        if high <= _LARGEST_LOG and _steadier_than_counts(rows):
+        if high <= LARGEST_LOG and _steadier_than_counts(rows):
             return "log2", "although whole numbers, vary less between samples than counts can"
         return "counts", "are whole numbers"
     negative = np.count_nonzero(values < 0) / max(1, values.size)
     if negative > 0.02 and genes_are_standardized(rows):
         return "log2", "each gene is standardized"
-    if max(high, -low) > _LARGEST_LOG:
+    if max(high, -low) > LARGEST_LOG:
         return _judge_large(values, low, high, negative)
     if negative <= 0.02:
         return _judge_small_positive(rows, values, high)
@@ -125,7 +125,7 @@ def _judge_large(values: np.ndarray, low: float, high: float, negative: float) -
         return None, "are too large for logs, but too often negative for linear values"
     if 0 < high - low < low / 10:
         return None, "are too large for logs, but too close together for linear values"
-    few_large = values.size > 100 and np.count_nonzero(np.abs(values) > _LARGEST_LOG) < values.size / 100
+    few_large = values.size > 100 and np.count_nonzero(np.abs(values) > LARGEST_LOG) < values.size / 100
     if few_large and (negative > 0.1 or _tail(values, 0.99) < 2.5):
         return None, "look like logs but for a few, which may be codes for missing values"
     return "linear", "are too large for logs"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._declared_scale import scale_of_anndata
+from ..._declared_scale import LARGEST_LOG, scale_of_anndata
 from ..._extras import import_extra
 from ..._labels import list_some, make_unique
 from ..._matrix import Matrix, as_frame, is_sparse, stored_values, to_float_matrix
@@ -20,7 +20,6 @@ from ..workers import interruptibly
 
 _SAMPLES_INSPECTED = 500
 _GENES_INSPECTED = 2000
-_LARGEST_LOG = 50
 
 
 def read_h5ad(path: Path, options: ReadOptions) -> Dataset:
@@ -76,7 +75,7 @@ def _counts(matrices: dict[str, Any]) -> str | None:
     """By convention, X is overwritten as an analysis goes on, and the counts are kept in a layer."""
     for name in filter(names_raw_counts, sorted(matrices, key=len)):
         cells = _some(matrices[name])
-        are_estimates = is_all_terms(name) and cells.max(initial=0) > _LARGEST_LOG
+        are_estimates = is_all_terms(name) and cells.max(initial=0) > LARGEST_LOG
         if (cells >= 0).all() and (are_estimates or np.array_equal(cells, np.floor(cells))):
             return name
     return None

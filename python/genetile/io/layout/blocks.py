@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..._labels import list_some
 from ..._spelling import NAME, spell
-from ..vocabulary import BARE, UNITS, is_all_terms, names_side_figure, statistic_in, unit_of
+from ..vocabulary import BARE, UNITS, is_all_terms, names_side_figure, statistic_in, terms_in, unit_of
 from .description import Blocks, Samples
 from .measurements import UNLIKE, Measurements
 
@@ -27,10 +27,11 @@ def find_blocks(names: Samples, measured: Measurements) -> tuple[Blocks, list[st
     splits = {j: [(name[: cut.start()], name[cut.end() :]) for cut in cuts[j]] for j, name in paired.items()}
     turned = {j: [(right, left) for left, right in pairs] for j, pairs in splits.items()}
     grids = [_grid({j: [(paired[j], ""), *way[j]] for j in names}) for way in (splits, turned)]
+    grids = [grid for grid in grids if grid and not _are_groups(grid, measured)]
     for blocks in *grids, _by_unit(names):
         if len(best := conventional(blocks, measured)) == 1 < len(blocks):
             return blocks, best
-    for blocks in filter(None, grids):
+    for blocks in grids:
         best = conventional(blocks, measured)
         are_replicates = _are_replicates(best) or _are_replicates(blocks[best[0]].values())
         if all(map(is_all_terms, best)) or (not are_replicates and measured.differ(list(blocks[b]) for b in best)):
@@ -41,7 +42,8 @@ def find_blocks(names: Samples, measured: Measurements) -> tuple[Blocks, list[st
 def conventional(blocks: Blocks, measured: Measurements | None = None) -> list[str]:
     """Narrow the blocks down to those that are most likely to be the expression values."""
     statistics = {name: statistic_in(name + " 1" * _are_replicates(block.values())) for name, block in blocks.items()}
-    has_units, has_contrasts = any(map(unit_of, blocks)), any(map(_CONTRAST.search, statistics.values()))
+    has_units = any(map(unit_of, blocks))
+    n_contrasts = max((len(blocks[name]) for name in blocks if _CONTRAST.search(statistics[name])), default=0)
     # Two letters beside a bare name prove nothing: SD is also short days, and LN low nitrogen.
     are_terms = all(is_all_terms(name) and (len(name) > 2 or BARE not in blocks) for name in blocks)
 
@@ -50,8 +52,9 @@ def conventional(blocks: Blocks, measured: Measurements | None = None) -> list[s
         columns = list(blocks[name])
         is_unlike = measured is not None and (measured.oddness[columns] == UNLIKE).all()
         is_empty = measured is not None and is_all_terms(name) and (measured.absent[columns] == 1).all()
-        # Beside a fold change, an unknown word such as `t` names a statistic too.
-        is_statistic = bool(statistics[name]) or (has_contrasts and not unit_of(name) and name != BARE)
+        # Beside a fold change, an unknown word such as `t` names a statistic too, unless the baseline has it as well.
+        is_unknown = not unit_of(name) and name != BARE and not _are_replicates([name])
+        is_statistic = bool(statistics[name]) or (is_unknown and len(columns) <= n_contrasts)
         is_statistic |= are_terms and names_side_figure(name)
         is_level = not is_statistic or bool(_LEVEL.search(statistics[name]))
         unit = BARE if name == BARE and has_units else unit_of(name)
@@ -75,6 +78,13 @@ def only_one(choices: list[str], blocks: Blocks, where: str) -> str:
 
 def _are_replicates(names: Iterable[str]) -> bool:
     return all(map(_REPLICATE.fullmatch, names))
+
+
+def _are_groups(blocks: Blocks, measured: Measurements) -> bool:
+    """Whether these are groups of replicates, though one may have a unit in its name, as HighIntensity has."""
+    are_replicates = all(_are_replicates(block.values()) for block in blocks.values())
+    n_with_terms = sum(bool(terms_in(name)) for name in blocks)
+    return are_replicates and n_with_terms <= 1 and not measured.differ(map(list, blocks.values()))
 
 
 def _with_companions(names: Samples) -> Samples:
@@ -115,5 +125,5 @@ def _by_unit(names: Samples) -> Blocks:
     blocks: Blocks = defaultdict(dict)
     for j, name in names.items():
         if (unit := unit_of(name)) and not statistic_in(name):
-            blocks[name if is_all_terms(name) else unit][j] = name
+            blocks[name if is_all_terms(name) and not name[-1].isdecimal() else unit][j] = name
     return blocks if 2 * sum(map(len, blocks.values())) >= len(names) else {}

@@ -32,7 +32,8 @@ def extract(table: Table, layout: Layout, options: ReadOptions) -> Dataset:
     candidates = _candidates(table, layout, options, block, ids)
     described, body = split_body(table, layout, ids or 0, list(candidates), options.missing, notes)
     _require_rows(body)
-    if long := find_long_form(body, ids, layout, candidates):
+    has_samples_in_rows = options.transpose and layout.sample_column is None
+    if long := None if has_samples_in_rows else find_long_form(body, ids, layout, candidates):
         candidates = {j: name for j, name in candidates.items() if j not in long.keys + long.descriptions}
     if not layout.allows_short_rows:
         _require_full_rows(body, max(candidates, default=0))

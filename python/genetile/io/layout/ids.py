@@ -10,6 +10,7 @@ from .measurements import RELATED
 
 _ROWS_TO_SAMPLE = 200
 _COLUMNS_AT_EACH_END = 12
+_ROWS_PER_ROW_KEPT = 10
 _FIRST_ROW_NUMBERS = {"id": [0], **{name: [0, 1] for name in ("", "x", "unnamed0", "index", "row", "no")}}
 """By heading. Probes are often numbered from 1, so such ids are real."""
 
@@ -25,7 +26,8 @@ def find_ids(table: Table) -> tuple[int | None, list[str]]:
     starts = _FIRST_ROW_NUMBERS.get(name_key(corner), ())
     is_counter = any(first == [str(start + i) for i in range(len(first))] for start in starts)
     is_label = is_named or (_is_text(first) and not annotation_names([corner], transposed=False))
-    if is_label and not is_counter and not ((not is_named or names_samples(corner)) and table.repeats_itself(0)):
+    could_be_counter = is_counter or (is_named and 1 in starts and _are_kept_row_numbers(table))
+    if is_label and not could_be_counter and not ((not is_named or names_samples(corner)) and table.repeats_itself(0)):
         return 0, []
 
     others = range(1, len(table.header))
@@ -37,6 +39,8 @@ def find_ids(table: Table) -> tuple[int | None, list[str]]:
     are_codes = not is_counter and not _is_text(first) and _are_codes(first, top(1))
     named = [j for j in texts if names_ids(table.header[j])]
     distinct = [j for j in texts if table.count_distinct(j) > max(1, 0.9 * len(table)) and " " not in "".join(top(j))]
+    if could_be_counter and not is_counter and not named:
+        return 0, []
     if (
         better := named
         or ([] if are_codes else distinct)
@@ -49,6 +53,13 @@ def find_ids(table: Table) -> tuple[int | None, list[str]]:
     if are_codes and (not corner or series_of(corner) not in map(series_of, table.header[1:])):
         return 0, [f"The whole numbers in {table.name(0)!r} were taken as ids."]
     return None, [f"No column holds ids, so the rows were numbered from 1; {spell('id_column', NAME)} names one."]
+
+
+def _are_kept_row_numbers(table: Table) -> bool:
+    """A data frame that was filtered or sorted keeps its row numbers. Entrez ids lie much further apart."""
+    if not table.row(0)[0].isdecimal():
+        return False
+    return all(cell.isdecimal() and int(cell) <= _ROWS_PER_ROW_KEPT * len(table) for cell in table.text(0))
 
 
 def _is_text(cells: list[str]) -> bool:

@@ -76,12 +76,15 @@ def pivot(dataset: Dataset, table: Table, long: LongForm, *, are_samples: bool) 
             f"{labels[clashes[0]]!r}; {spell('id_column', NAME)} names a column that tells such rows apart"
         )
     about_samples = _constant_within(dataset.gene_annotations, columns).iloc[np.arange(len(samples)).repeat(len(names))]
+    about_genes = _constant_within(dataset.gene_annotations, rows)
+    if varying := [name for name in dataset.gene_annotations if name not in about_genes and name not in about_samples]:
+        notes.append(f"Left out, since they describe neither a gene nor a sample: {list_some(varying, 20)}.")
     genes = genes.rename(dataset.values.index.name)
     samples = pd.Index([f"{sample} {name}" if len(names) > 1 else sample for sample in samples for name in names])
     return replace(
         dataset,
         values=pd.DataFrame(values.reshape(len(genes), -1), index=genes, columns=samples, copy=False),
-        gene_annotations=_constant_within(dataset.gene_annotations, rows).set_axis(genes),
+        gene_annotations=about_genes.set_axis(genes),
         sample_annotations=about_samples.set_axis(samples),
         notes=tuple(notes),
     )

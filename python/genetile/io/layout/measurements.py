@@ -8,10 +8,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..._declared_scale import LARGEST_LOG
+
 ALIKE, DOUBTFUL, UNLIKE = range(3)
 _FEWEST_ROWS, _FEWEST_ROWS_FOR_A_TOTAL = 10, 8
 _MOST_PROBES = 32
-_LARGEST_LOG = 50
 _UNRELATED, RELATED, _SAME_PROFILE = 0.4, 0.7, 0.9  # correlations of logs
 
 
@@ -37,7 +38,7 @@ class Measurements:
         return len(kinds) > 1 or (bool(tops) and max(tops) > 100 * min(tops))
 
     def _judge(self, cells: np.ndarray, known: np.ndarray) -> np.ndarray:
-        size, is_linear = np.abs(cells).mean(axis=1), self.top > _LARGEST_LOG
+        size, is_linear = np.abs(cells).mean(axis=1), self.top > LARGEST_LOG
         stretch = np.where(is_linear | (self.negative == 0), 100, 1) / size.clip(1e-100)  # makes arcsinh a log, or not
         amounts = np.flatnonzero(is_linear | ((self.negative < 0.2) & (self.top > 2)))
         group, closeness = _consensus(np.arcsinh(cells * stretch[:, None]), known, amounts)
@@ -58,7 +59,7 @@ class Measurements:
             is_complete & is_unrelated & ~like_noise,
             is_complete & ((self.top < top / 1000) | (size > 2 * top) | (absent > 0.5)),
         ]
-        is_unlike = is_unrelated & (like_p_values | is_signed & ~is_linear & (top > _LARGEST_LOG))
+        is_unlike = is_unrelated & (like_p_values | is_signed & ~is_linear & (top > LARGEST_LOG))
         return np.select(
             [closeness > _SAME_PROFILE, is_unlike, np.any(doubts, axis=0)], [ALIKE, UNLIKE, DOUBTFUL], ALIKE
         )

@@ -31,7 +31,7 @@ def numeric_columns(table: Table, columns: Samples, layout: Layout, options: Rea
     position = {j: k for k, j in enumerate(columns)}
     for j, rows in numbers.words.items():
         cells = table.text(j)
-        if are_all_values or not _is_text([cells[i] for i in rows], numbers.values[position[j]]):
+        if are_all_values or not _is_text_with_stray_numbers([cells[i] for i in rows], numbers.values[position[j]]):
             remedy = (
                 f"pass {spell('missing', Verbatim('WORD'))} if it means missing, "
                 f"or {spell('annotation_columns', NAME)} if the column is no sample"
@@ -60,7 +60,7 @@ def numeric_columns(table: Table, columns: Samples, layout: Layout, options: Rea
     return Values(numbers.values[[position[j] for j in kept]] if dropped else numbers.values, kept, empty)
 
 
-def _is_text(words: list[str], values: np.ndarray) -> bool:
+def _is_text_with_stray_numbers(words: list[str], values: np.ndarray) -> bool:
     """Whether a column is text in which a few cells look like numbers, and not the reverse."""
     distinct, present = set(words), values[~np.isnan(values)]
     if 2 * sum(is_number(word.strip("%$()<> ").rstrip("-")) for word in distinct) > len(distinct):

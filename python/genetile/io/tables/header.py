@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
 
 from ..._spelling import spell
-from ..vocabulary import NOT_FINITE, names_ids, names_trait
+from ..vocabulary import NOT_FINITE, names_ids, names_text, names_trait, series_of
 from .rows import Row, is_number, split_rows, usual_length
 
 _ROWS_TO_SAMPLE = 240
@@ -111,9 +111,21 @@ def _lacks_corner(header: Row, body: list[Row]) -> bool:
     cells = next((row.cells for row in body if row.extent == extent + 1), None)
     if not header.cells[0] or cells is None or 2 * n_longer <= len(body):
         return False
+    names = header.cells[:extent]
+    if is_padded and (gain := _n_misplaced(names, ["id", *cells[1:]]) - _n_misplaced(names, cells[1:])):
+        return gain > 0  # or else it is the last column that has no name
     if is_number(cells[0]):
         return not is_padded or is_number(cells[extent])  # or else the last column is someone's remarks
     return not names_ids(header.cells[0]) or not is_number(cells[1])
+
+
+def _n_misplaced(names: list[str], cells: list[str]) -> int:
+    """Count the names of samples that stand above text, and the names of text columns that stand above numbers."""
+    series = Counter(map(series_of, names))
+    singles = {name for name in names if series[series_of(name)] == 1}
+    of_text = singles if len(singles) == 1 else {name for name in singles if names_text(name)}
+    pairs = ((name, cell) for name, cell in zip(names, cells, strict=False) if cell not in NOT_FINITE)
+    return sum(name in of_text if is_number(cell) else name not in singles for name, cell in pairs)
 
 
 def _is_header(row: Row, body: list[Row]) -> bool:
@@ -136,7 +148,9 @@ def _is_header(row: Row, body: list[Row]) -> bool:
     if n_words or counts_up or any(map(names_ids, others)) or not (numbers or body[0].has_numbers):
         return True
     in_order = sorted(set(numbers), key=lambda number: (len(number.partition(".")[0]), number))
-    could_be_names = len(in_order) == len(numbers) > 1 and (in_order == numbers or all(map(str.isdecimal, numbers)))
+    repeats = Counter(numbers)  # time points repeat, each as often as the others
+    is_balanced = len(repeats) > 1 == len(set(repeats.values()))
+    could_be_names = is_balanced and (in_order == list(repeats) or all(map(str.isdecimal, numbers)))
     if could_be_names and outline != next_outline:
         raise ValueError(
             f"line {row.line} starts with {corner!r} and goes on with numbers, which could be sample names or values; "
