@@ -174,3 +174,22 @@ def test_numbers_that_name_groups_do_so_for_the_tests_and_the_adjustment_alike(h
     assert set(result.associations["level"]) == {"1", "2", "3", "4"}
     as_text = pd.DataFrame({heading: list("abcd") * 10})
     assert result.log_values.equals(gt.analyze(values, scale="log2", annotations=as_text, adjust=heading).log_values)
+
+
+def test_two_donors_are_no_evidence_about_their_sex():
+    sheet = pd.DataFrame({"donor": ["a"] * 10 + ["b"] * 20, "sex": ["f"] * 10 + ["m"] * 20}, SAMPLES)
+    assert set(gt.associate(FOUND, sheet)["annotation"]) == {"donor"}
+
+
+@pytest.mark.parametrize(
+    ("time", "event", "words", "is_tested"),
+    [
+        ("time", "status", ["infected", "control"], True),
+        ("days_to_birth", "vital_status", ["Dead", "Alive"], True),
+        ("time", "status", [1, 2], False),
+        ("months", "died", [0, 1], False),
+    ],
+)
+def test_only_a_time_to_an_event_is_left_untested(time, event, words, is_tested):
+    sheet = pd.DataFrame({time: np.arange(30) // 5, event: words * 15}, SAMPLES)
+    assert (time in set(gt.associate(FOUND, sheet)["annotation"])) == is_tested

@@ -410,3 +410,22 @@ def test_the_levels_that_a_search_records_serve_in_place_of_the_matrix():
     recorded, given = gt.enrich(found, sets, significance=1), gt.enrich(found, sets, significance=1, values=values)
     assert recorded["p_value"].tolist() == given["p_value"].tolist()
     assert recorded["p_value"].min() > 1e-6
+
+
+def test_numbered_probes_are_not_taken_for_the_entrez_ids_of_those_numbers():
+    found, sets = gene_groups(range(200), [range(20)]), {"unrelated": range(20), "true": range(5000, 5015)}
+    table = gt.enrich(found, sets | {"rest": range(5020, 5150)}, gene_ids={k: k + 5000 for k in range(5, 200)})
+    assert table["term"].tolist() == ["true"]
+
+
+def test_a_background_may_be_written_in_either_kind_of_id():
+    names = {gene: gene.upper() for gene in GENES}
+    sets = {term: [names[gene] for gene in genes] for term, genes in SETS.items()}
+    tables = [gt.enrich(FOUND, sets, gene_ids=names, background=ids) for ids in (GENES, list(names.values()))]
+    assert len(tables[0]) and tables[0].equals(tables[1])
+
+
+@pytest.mark.parametrize("corner", ["\t", ""], ids=["pandas", "R"])
+def test_pairs_of_set_and_gene_may_have_row_labels(saved, corner):
+    text = f"{corner}set\tgene\n1\tp53\tTP53\n2\tp53\tMDM2\n3\tmyc\tMAX\n"
+    assert read_gene_sets(saved(text)).members == {"p53": ["TP53", "MDM2"], "myc": ["MAX"]}

@@ -167,3 +167,17 @@ def test_no_biclusters_give_an_empty_table():
 def test_bad_edges_are_named(edges, message):
     with pytest.raises(ValueError, match=message):
         gt.network_coherence(FOUND, edges)
+
+
+@pytest.mark.parametrize("kind", ["sparse", "nearly connected"])
+def test_one_chance_edge_or_one_stray_gene_is_no_strong_evidence(kind):
+    random, n = np.random.default_rng(0), 6000
+    if kind == "sparse":
+        edges = [(gene, gene + 1) for gene in range(n - 1) if gene % 4 < 3]
+    else:
+        edges = [(0, 1), (2, 3), *((gene, random.integers(4, gene)) for gene in range(5, n))]
+    groups = [random.choice(n, 12, replace=False) for _ in range(3000)]
+    table = gt.network_coherence(gene_groups(range(n), [range(4, 16), *groups]), edges)
+    for measure in ("disconnected", "distance"):
+        assert (table[f"{measure}_p_value"][1:] < 0.001).mean() < 0.003
+    assert table.loc[0, "disconnected_p_value" if kind == "sparse" else "distance_p_value"] < 1e-6

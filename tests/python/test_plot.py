@@ -222,3 +222,9 @@ def test_the_report_leaves_pyplot_and_its_backend_alone():
         "print('matplotlib.pyplot' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_repeated_id_is_named_although_its_first_row_is_not_drawn():
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 6)), ["A", "B", "C", "A"])
+    item = handmade(values.index, values.columns, [([1, 2, 3], [0, 1, 2])])[0]
+    assert "TP53" in svg_texts(gt.plot.heatmap(item, values, gene_names={"A": "TP53"}))

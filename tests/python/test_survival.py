@@ -96,3 +96,20 @@ def test_the_kaplan_meier_curves():
     assert inside.get_ydata() == pytest.approx([1, 3 / 4, 3 / 4, 3 / 8, 3 / 8])
     assert ticks.get_xdata().tolist() == [2, 4]
     assert others.get_xydata().tolist() == [[0, 1], [5, 0.5], [6, 0]]
+
+
+@pytest.mark.parametrize("heading", ["survived", "alive", "is_living", "Survivor"])
+def test_ones_under_a_heading_that_means_no_event_are_refused(heading):
+    with pytest.raises(ValueError, match="either the events or the censored"):
+        gt.compare_survival(FOUND, SHEET.rename(columns={"e": heading}), ("t", heading))
+
+
+def test_a_patient_with_two_samples_counts_once():
+    inside = np.flatnonzero(np.repeat(SCORES, 2) > 0.5)
+    twice = with_scores(handmade(["g"], labels("s", 160), [([0], inside)]), [np.repeat(SCORES, 2)])
+    sheet = SHEET.assign(patient=SAMPLES).iloc[np.repeat(range(80), 2)].set_axis(twice.samples)
+    table = gt.compare_survival(twice, sheet, "t,e")
+    pd.testing.assert_frame_equal(table, gt.compare_survival(FOUND, SHEET, "t,e"))
+    assert "one 'patient' count as one" in table.attrs["notes"][1]
+    titles = {gt.plot.kaplan_meier(*given, "t,e").get_title("left") for given in ((twice, 1, sheet), (FOUND, 1, SHEET))}
+    assert len(titles) == 1 and "log-rank" in titles.pop()

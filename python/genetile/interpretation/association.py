@@ -14,7 +14,8 @@ from .ids import require_biclusters
 from .sample_tests import Scores, membership_tests, prepared_scores, score_tests
 from .scores import score_matrix
 from .statistics import SIGNIFICANCE, benjamini_hochberg
-from .traits import subject_column, traits
+from .subjects import first_samples, is_of_subjects, member_subjects, subject_codes, subject_column, subject_means
+from .traits import traits
 
 _COLUMNS = {
     "bicluster": int,
@@ -72,10 +73,10 @@ def association_table(found: Biclusters, annotations: SampleTable, times: Collec
     for name, column in columns.items():
         known = column.notna().to_numpy()
         values, inside = column[known], masks[:, known]
-        if subjects is not None and name != subjects.name and _is_of_subjects(values, subjects[known]):
-            codes = _subject_codes(subjects[known])
-            values, inside = values.iloc[np.unique(codes, return_index=True)[1]], _means(inside, codes) >= 0.5
-            own = [] if scores is None else prepared_scores(_means(scores[:, known], codes))
+        if subjects is not None and name != subjects.name and is_of_subjects(values, subjects[known]):
+            codes = subject_codes(subjects[known])
+            values, inside = values.iloc[first_samples(codes)], member_subjects(inside, codes)
+            own = [] if scores is None else prepared_scores(subject_means(scores[:, known], codes))
             by_subject.append(name)
         else:
             own = scores_of(known.tobytes())
@@ -108,18 +109,3 @@ def significant_associations(table: pd.DataFrame) -> pd.DataFrame:
     ways = np.select([kept["correlation"] > 0, kept["correlation"] < 0], ["higher", "lower"], "shifted")
     named = zip(kept["annotation"], kept["level"], ways, strict=True)
     return kept.assign(label=[f"{name}: {level or way}" for name, level, way in named])
-
-
-def _is_of_subjects(column: pd.Series, subjects: pd.Series) -> bool:
-    """Such an annotation, as sex is, gains no evidence from a second sample of the same subject."""
-    return bool(column.groupby(subjects.to_numpy()).nunique().max() == 1)
-
-
-def _subject_codes(subjects: pd.Series) -> np.ndarray:
-    """A sample of an unknown subject stands alone."""
-    codes = pd.factorize(subjects)[0]
-    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
-
-
-def _means(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    return pd.DataFrame(rows.T).groupby(codes).mean().to_numpy(dtype=float).T

@@ -158,8 +158,15 @@ class Enrichment:
         given = self._options["background"]
         sets = sets.oriented(genes, gene_ids)
         known = sets.known_ids()
-        ids = matched_ids(genes, gene_ids, known.union(given or ()))
-        background, note = _findable(ids, levels) if given is None else _given(ids, matched_ids(given, None, known))
+        if given is None:
+            ids = matched_ids(genes, gene_ids, known)
+            background, note = _findable(ids, levels)
+        else:
+            # A background may be written in the ids of the sets, or in those of the matrix.
+            readings = (matched_ids(given, mapping, known) for mapping in (None, gene_ids))
+            listed = max(readings, key=lambda reading: sum(id_ in known for id_ in reading))
+            ids = matched_ids(genes, gene_ids, known.union(listed))
+            background, note = _given(ids, listed)
         self._background = background.index
         self._positions = self._background.get_indexer(ids)
         incidence, self._terms, notes = _testable(sets, self._background, options.min_set_size, options.max_set_size)

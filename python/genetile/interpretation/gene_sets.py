@@ -123,7 +123,7 @@ def read_gene_sets(path: FilePath, *, ontology: FilePath | None = None, aspect: 
             annotations = parse_gaf(lines, aspect)
         elif ontology is not None or aspect != "all":
             raise ValueError("an ontology and an aspect go with a GAF or gene2go file, and this is not one")
-        elif any(line.rstrip().count("\t") > 1 for line in lines):
+        elif _is_gmt(lines):
             return replace(_parse_gmt(lines), notes=tuple(notes))
         else:
             annotations = None
@@ -152,6 +152,12 @@ def as_gene_sets(source: object, ontology: FilePath | None, aspect: str) -> Gene
         if isinstance(genes, str) or not isinstance(genes, Iterable):
             raise TypeError(f"the gene set {term!r} must be a list of ids, not {genes!r}")
     return GeneSets({str(term): list(genes) for term, genes in source.items()})
+
+
+def _is_gmt(lines: list[str]) -> bool:
+    n_tabs = max(line.rstrip().count("\t") for line in lines)
+    has_row_labels = lines[0].startswith("\t") or lines[0].count("\t") == 1  # as pandas and R write them
+    return n_tabs > (2 if has_row_labels else 1)
 
 
 def _parse_gmt(lines: list[str]) -> GeneSets:
@@ -185,6 +191,8 @@ def _read_pairs(path: FilePath) -> GeneSets:
     notes = tuple(table.attrs["notes"])
     if table.shape[1] == 3 and not table.iloc[0, 0]:  # the row labels of to_csv and write.csv
         table = table.iloc[:, 1:]
+    elif table.shape[1] == 3 and not table.iloc[0, 2]:  # those of write.table, whose header has no cell for them
+        table = table.iloc[1:, 1:]
     if table.shape[1] != 2 or len(table) < 2:
         raise ValueError(f"{path}: the file holds no gene sets; {_FORMATS}")
     first = table.iloc[0]

@@ -52,7 +52,11 @@ def matched_ids(genes: Collection[Hashable], gene_ids: GeneIds | None, known: Co
     own = ids_of(genes)
     choices = [own]
     if gene_ids is not None:
-        choices.insert(0, [new or id_ for new, id_ in zip(translated(genes, gene_ids), own, strict=True)])
+        names = translated(genes, gene_ids)
+        if _renumbers(own, names):
+            choices = [[name or f"row {id_}" for name, id_ in zip(names, own, strict=True)]]
+        else:
+            choices.insert(0, [name or id_ for name, id_ in zip(names, own, strict=True)])
     matched = [[id_ if id_ in known else _known_name(id_, known) for id_ in ids] for ids in choices]
     return pd.Index(max(matched, key=lambda ids: sum(id_ in known for id_ in ids)), dtype=object)
 
@@ -61,6 +65,12 @@ def spellings(genes: Collection[Hashable], gene_ids: GeneIds | None) -> set[str]
     """Return every id by which `matched_ids` could know one of the rows."""
     ids = {*ids_of(genes), *([] if gene_ids is None else filter(None, translated(genes, gene_ids)))}
     return ids.union(*map(_names_in, ids))
+
+
+def _renumbers(ids: list[str], names: list[str | None]) -> bool:
+    """Whether numbers are mapped to other numbers. Probe 1017 is then not gene 1017, even if it has no name."""
+    pairs = [(id_, name) for id_, name in zip(ids, names, strict=True) if name]
+    return 2 * sum(id_ != name and id_.isdecimal() and name.isdecimal() for id_, name in pairs) > len(pairs)
 
 
 def _names_in(id_: str) -> list[str]:

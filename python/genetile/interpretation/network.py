@@ -107,16 +107,22 @@ class Coherence:
                 - 2 * mean * lengths.covariance(links, lengths, counts)
                 + mean**2 * link_variance
             )
+            length_excess = length - mean * connected
+            # That variance is for the expected number of connected pairs, and grows with their number.
+            length_sd = np.sqrt(length_variance * np.maximum(connected / n_links, 1))
+            length_tail = ndtr(-np.abs(length_excess) / length_sd)
+            link_tail = _count_tail(connected, n_links, link_variance, pairs)
             measures = {
                 "disconnected": (1 - connected / pairs, 1 - n_links / pairs, n_links - connected, link_variance),
-                "distance": (length / connected, mean, length - mean * connected, length_variance),
+                "distance": (length / connected, mean, length_excess, length_variance),
             }
             columns = {"n_genes": sizes}
+            tails = {"disconnected": link_tail, "distance": length_tail}
             for name, (observed, expected, excess, variance) in measures.items():
                 # Rounding leaves a trace of variance where all groups are alike, and one pair is far from normal.
                 comparable = (variance > 1e-9 * pairs) & (pairs > 1) & np.isfinite(observed)
                 z = np.where(comparable, excess / np.sqrt(variance), np.nan)
-                p_values = 2 * ndtr(-np.abs(z))
+                p_values = np.where(comparable, np.minimum(2 * tails[name], 1), np.nan)
                 columns |= {
                     name: observed,
                     f"{name}_expected": expected,
@@ -125,6 +131,19 @@ class Coherence:
                     f"{name}_p_adjusted": benjamini_hochberg(p_values),
                 }
         return columns
+
+
+def _count_tail(count: np.ndarray, mean: np.ndarray, variance: np.ndarray, most: np.ndarray) -> np.ndarray:
+    """Return the smaller tail of a count, taken for a multiple of a Poisson variable with its mean and variance.
+
+    In a sparse network a connected pair is rare, and in a dense one a gene outside the main component. A normal tail
+    would make one such event look impossible.
+    """
+    from scipy.special import gammainc, gammaincc
+
+    count, mean = np.where(2 * mean > most, [most - count, most - mean], [count, mean])
+    events, rate = count * mean / variance, mean * mean / variance
+    return np.asarray(np.minimum(gammainc(events, rate), gammaincc(events + 1, rate)))
 
 
 def _as_step(report: Report, step: int, n_steps: int) -> Report:

@@ -55,18 +55,20 @@ def compare_survival(found: Biclusters, annotations: pd.DataFrame, survival: Sur
 
 
 def survival_table(found: Biclusters, outcomes: Outcomes) -> pd.DataFrame:
-    known, scores = outcomes.known, score_matrix(found)
-    times, events = outcomes.times[known], outcomes.events[known]
+    times, events, scores = outcomes.times, outcomes.events, score_matrix(found)
+    scores = None if scores is None else outcomes.means(scores)
     rows = []
-    for k, inside in enumerate(found.sample_mask[:, known]):
+    for k, inside in enumerate(outcomes.members(found.sample_mask)):
         counts = inside.sum(), (~inside).sum(), events[inside].sum(), events[~inside].sum()
-        hazard = (np.nan,) * 4 if scores is None else _hazard_ratio(times, events, scores[k, known])
+        hazard = (np.nan,) * 4 if scores is None else _hazard_ratio(times, events, scores[k])
         rows.append((found[k].rank, *counts, *log_rank(times, events, inside), *hazard))
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
     for test in ("logrank", "hazard"):
         adjusted = benjamini_hochberg(table[f"{test}_p_value"].to_numpy())
         table.insert(list(table).index(f"{test}_p_value") + 1, f"{test}_p_adjusted", adjusted)
-    notes = [f"Survival was compared in {len(times)} samples with {events.sum()} events."]
+    notes = [f"Survival was compared in {outcomes.known.sum()} samples with {events.sum()} events."]
+    if outcomes.subject_heading is not None:
+        notes.append(f"Samples of one {outcomes.subject_heading!r} count as one there, which leaves {len(times)}.")
     if scores is None:
         notes.append("This result has no scores, so it has no hazard ratios; a new search gives them.")
     table.attrs = {"notes": notes, "options": dict(zip(("time", "event"), outcomes.names, strict=True))}

@@ -8,7 +8,7 @@ import pandas as pd
 from .._labels import list_some
 from .._spelling import spell
 from .annotations import informative
-from .headings import is_batch, is_subject, words_of
+from .headings import is_batch, words_of
 from .outcomes import censored_times
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -33,14 +33,6 @@ def traits(annotations: pd.DataFrame, times: Collection[str] = ()) -> tuple[dict
         for time, event in guessed.items()
     ]
     return {name: column for name, column in columns.items() if name not in {*labels, *times, *guessed}}, notes
-
-
-def subject_column(annotations: pd.DataFrame) -> pd.Series | None:
-    """Return the column that says whom each sample is from, if some gave more than one."""
-    for name, column in annotations.items():
-        if is_subject(str(name)) and 2 < column.nunique() < column.count():
-            return column.rename(str(name))
-    return None
 
 
 def is_categorical(column: pd.Series) -> bool:

@@ -72,9 +72,10 @@ def heatmap(
     ax.add_patch(Rectangle((0, 0), view.inside_width, n_rows, fill=False, color=style.INK, lw=1, clip_on=False))
     ax.set_ylim(n_rows, min(bar_tops, default=0))
 
-    genes = make_unique(matrix.genes)[view.rows if n_rows <= style.MOST_GENE_LABELS else view.rows[:0]]
-    if gene_names is not None:
+    genes, named = make_unique(matrix.genes), view.rows if n_rows <= style.MOST_GENE_LABELS else view.rows[:0]
+    if gene_names is not None and len(named):
         genes = pd.Index([name or id_ for name, id_ in zip(translated(genes, gene_names), genes, strict=True)])
+    genes = genes[named]
     positions = [*(bar_tops + 0.43 * bar), *(np.arange(len(genes)) + 0.5)]
     style.set_labels(ax.yaxis, positions, [*(track.name for track in tracks), *genes])
     if not len(genes):

@@ -59,8 +59,7 @@ def kaplan_meier(
         entries.append((line, curve.label))
     ax.set(xlim=(0, None), ylim=(0, 1.03), ylabel="Share with no event")
     ax.set_xlabel(style.shortened(outcomes.names[0]), parse_math=False, usetex=False)
-    known = outcomes.known
-    _, p_value = log_rank(outcomes.times[known], outcomes.events[known], _inside(bicluster, outcomes)[known])
+    _, p_value = log_rank(outcomes.times, outcomes.events, _inside(bicluster, outcomes))
     style.set_title(
         ax, f"Bicluster {rank}" + ("" if np.isnan(p_value) else f": log-rank p = {p_value:.2g}, unadjusted")
     )
@@ -71,7 +70,7 @@ def kaplan_meier(
 def curves_of(bicluster: Bicluster, outcomes: Outcomes) -> list[Curve]:
     inside, curves = _inside(bicluster, outcomes), []
     for part, label, color in ((inside, "In the bicluster", style.PURPLE), (~inside, "Others", style.GREY)):
-        times, events = outcomes.times[part & outcomes.known], outcomes.events[part & outcomes.known]
+        times, events = outcomes.times[part], outcomes.events[part]
         if len(times):
             steps, shares = survival_curve(times, events)
             censored = np.r_[False, np.isin(steps, times[~events])]
@@ -80,4 +79,5 @@ def curves_of(bicluster: Bicluster, outcomes: Outcomes) -> list[Curve]:
 
 
 def _inside(bicluster: Bicluster, outcomes: Outcomes) -> np.ndarray:
-    return np.isin(np.arange(len(outcomes.known)), bicluster.sample_positions)
+    mask = np.isin(np.arange(len(outcomes.known)), bicluster.sample_positions)
+    return outcomes.members(mask[None]).ravel()

@@ -24,7 +24,7 @@ class SurvivalChart:
 
 
 def survival_chart(bicluster: Bicluster, outcomes: Outcomes) -> SurvivalChart:
-    longest = float(outcomes.times[outcomes.known].max()) or 1.0
+    longest = float(outcomes.times.max()) or 1.0
     times = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, longest)
     ticks = [(round(time / longest * _WIDTH), f"{time:g}") for time in times if time <= longest]
     curves = [(curve.label, curve.color, _path(curve, longest)) for curve in curves_of(bicluster, outcomes)]
