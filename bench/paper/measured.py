@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -110,8 +111,8 @@ def interactions(data: Path) -> pd.DataFrame:
         table = gt.network_coherence(found, network)
         rows[name] = [len(table)]
         for measure in ("disconnected", "distance"):
-            z = table.loc[table[f"{measure}_p_value"] <= 0.001, f"{measure}_z"]
-            rows[name] += [(z < 0).sum(), (z > 0).sum()]
+            z, bar = table[f"{measure}_z"], NormalDist().inv_cdf(1 - 0.001 / 2)
+            rows[name] += [(z <= -bar).sum(), (z >= bar).sum()]
     columns = ["Biclusters", "Fewer disconnected pairs", "More", "Shorter paths", "Longer"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("Search")
 
