@@ -70,15 +70,15 @@ struct Span {
 };
 
 /// The tasks of `for_each_nonzero`. Those that run at the same time have different genes.
-void for_each_part(const AnyMatrixView& matrix, std::size_t least_bands, const Execution& execution,
+void for_each_part(const AnyMatrixView& matrix, std::size_t wanted_bands, const Execution& execution,
                    std::string_view phase, const std::function<void(Span genes, Span samples)>& body);
 
 /// Calls `visit(gene, sample, value)`. A gene's values come one at a time, in the order of the samples.
-/// The genes of a sparse matrix are taken in `least_bands` bands or more.
+/// The genes of a sparse matrix are taken in `wanted_bands` bands, if its samples have enough values for that.
 template <typename Visit>
 void for_each_nonzero(const AnyMatrixView& matrix, const Execution& execution, std::string_view phase,
-                      const Visit& visit, std::size_t least_bands = 1) {
-    for_each_part(matrix, least_bands, execution, phase, [&](Span genes, Span samples) {
+                      const Visit& visit, std::size_t wanted_bands = 1) {
+    for_each_part(matrix, wanted_bands, execution, phase, [&](Span genes, Span samples) {
         for (std::size_t sample = samples.begin; sample < samples.end; ++sample) {
             for_each_nonzero_in_sample(matrix, sample, genes.begin, genes.end,
                                        [&](std::size_t gene, double value) { visit(gene, sample, value); });

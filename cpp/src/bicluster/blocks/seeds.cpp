@@ -239,9 +239,10 @@ Fit Seeds::from_tuple(std::size_t tuple, Refiner& refiner) const {
         fit.genes.push_back({gene, model_ == Model::constant ? 0 : first[gene], scaled ? change - first[gene] : 1});
     }
     const std::size_t step = std::max<std::size_t>(1, n_planned_samples_ / least_planned_voters);
-    const auto n_needed = static_cast<std::size_t>(least_agreeing_share * static_cast<float>(n_planned_samples_));
+    const auto n_needed =
+        static_cast<std::size_t>(least_agreeing_share * static_cast<float>(n_planned_samples_)) / step;
     if (fit.genes.size() < smallest_side ||
-        n_agreeing_samples(fit.genes, background_, step) <= static_cast<double>(tuple_size_ + n_needed / step))
+        n_agreeing_samples(fit.genes, background_, step) <= static_cast<double>(tuple_size_ + n_needed))
         return {};
     fit.noise = least_noise;
     refiner.choose_samples(fit);

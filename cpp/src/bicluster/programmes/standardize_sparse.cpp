@@ -35,6 +35,7 @@ struct ImplicitRows : Standardized {
     template <typename Visit>
     void for_each_piece(std::size_t first_gene, std::size_t end_gene, std::size_t first_sample, std::size_t end_sample,
                         const Visit& visit) const {
+        constexpr std::size_t rows_ahead = 4;
         std::vector<Row> rests(end_gene - first_gene);
         for (std::size_t k = 0; k < rests.size(); ++k) {
             Row& rest = rests[k] = terms[first_gene + k].values;
@@ -43,7 +44,7 @@ struct ImplicitRows : Standardized {
         for (std::size_t first = first_sample; first < end_sample; first += sample_band) {
             const std::size_t end = std::min(end_sample, first + sample_band);
             for (std::size_t k = 0; k < rests.size(); ++k) {
-                rests[std::min(k + 4, rests.size() - 1)].prefetch();
+                rests[std::min(k + rows_ahead, rests.size() - 1)].prefetch();
                 std::size_t count = 0;
                 while (count < rests[k].size && rests[k].samples[count] < end) ++count;
                 visit(first_gene + k, rests[k].take(count));
