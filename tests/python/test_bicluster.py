@@ -193,6 +193,14 @@ def test_copies_of_a_gene_or_sample_share_its_place_and_add_no_evidence():
     assert double.statistics["evidence"] == single.statistics["evidence"]
 
 
+def test_a_copy_is_one_whatever_the_sign_of_its_zeros():
+    values = np.random.default_rng(0).standard_normal((300, 41))
+    values[:20, :10] += 3
+    values[:, 40] = values[:, 1]
+    values[50, [1, 40]] = 0.0, -0.0
+    assert gt.bicluster(values)[0].statistics == gt.bicluster(values + 0.0)[0].statistics
+
+
 @pytest.mark.parametrize("shape", [(200, 50), (1500, 12), (3000, 6)])
 @pytest.mark.parametrize("kind", scenarios.WITHOUT_STRUCTURE)
 def test_a_matrix_without_structure_gives_nothing_and_says_why(kind, shape):

@@ -19,6 +19,7 @@ constexpr std::size_t few_values = 3;
 std::uint64_t bits_of(double value) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &value, sizeof bits);
+    if (value == 0) return 0;  // of either sign
     return std::isnan(value) ? 1 : bits;
 }
 

@@ -105,7 +105,7 @@ double binomial_tail(std::size_t n_trials, double chance, std::size_t needed) {
 /// cheaper than a fit. One run of samples in every `step` stands for the others, and which one varies, or it could be
 /// the same wells of every plate.
 double n_agreeing_samples(const std::vector<Term>& genes, const Background& background, std::size_t step) {
-    const std::size_t run = step > 1 ? kernels::line_block : background.samples.size;
+    const std::size_t run = step > 1 ? voters_per_run : background.samples.size;
     std::vector<std::uint32_t> votes(background.samples.size / (run * step) * run);
     for (std::size_t k = 1; k < genes.size(); ++k) {
         const Term a = genes[k - 1];
