@@ -107,22 +107,21 @@ class Coherence:
                 - 2 * mean * lengths.covariance(links, lengths, counts)
                 + mean**2 * link_variance
             )
-            length_excess = length - mean * connected
+            link_excess, length_excess = n_links - connected, length - mean * connected
             # That variance is for the expected number of connected pairs, and grows with their number.
             length_sd = np.sqrt(length_variance * np.maximum(connected / n_links, 1))
             length_tail = ndtr(-np.abs(length_excess) / length_sd)
             link_tail = _count_tail(connected, n_links, link_variance, pairs)
             measures = {
-                "disconnected": (1 - connected / pairs, 1 - n_links / pairs, n_links - connected, link_variance),
-                "distance": (length / connected, mean, length_excess, length_variance),
+                "disconnected": (1 - connected / pairs, 1 - n_links / pairs, link_excess, link_variance, link_tail),
+                "distance": (length / connected, mean, length_excess, length_variance, length_tail),
             }
             columns = {"n_genes": sizes}
-            tails = {"disconnected": link_tail, "distance": length_tail}
-            for name, (observed, expected, excess, variance) in measures.items():
+            for name, (observed, expected, excess, variance, tail) in measures.items():
                 # Rounding leaves a trace of variance where all groups are alike, and one pair is far from normal.
                 comparable = (variance > 1e-9 * pairs) & (pairs > 1) & np.isfinite(observed)
                 z = np.where(comparable, excess / np.sqrt(variance), np.nan)
-                p_values = np.where(comparable, np.minimum(2 * tails[name], 1), np.nan)
+                p_values = np.where(comparable, np.minimum(2 * tail, 1), np.nan)
                 columns |= {
                     name: observed,
                     f"{name}_expected": expected,
