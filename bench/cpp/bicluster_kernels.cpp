@@ -1,7 +1,6 @@
 // Times the default search's main kernels on a matrix of the yeast set's shape, beside the processor's limit.
 
 #include <algorithm>
-#include <random>
 #include <vector>
 
 #include "bicluster/blocks/background.hpp"
@@ -52,10 +51,7 @@ void time_lines(const char* name, void (*kernel)(const kernels::LineFit&), const
 }  // namespace
 
 int main() {
-    std::mt19937 random(1);
-    std::normal_distribution<double> normal;
-    std::vector<double> values(n_genes * n_samples);
-    std::generate(values.begin(), values.end(), [&] { return normal(random); });
+    const std::vector<double> values = noise();
     const Background background(MatrixView::row_major(values.data(), n_genes, n_samples), Model::additive, {});
     time_product(background);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <random>
 #include <vector>
 
 namespace limits {
@@ -22,6 +23,15 @@ using Vector = int __attribute__((vector_size(width)));
 /// The yeast set's shape.
 constexpr std::size_t n_genes = 2993;
 constexpr std::size_t n_samples = 173;
+
+/// A matrix of that shape, with standard normal values.
+inline std::vector<double> noise() {
+    std::mt19937 random(1);
+    std::normal_distribution<double> normal;
+    std::vector<double> values(n_genes * n_samples);
+    std::generate(values.begin(), values.end(), [&] { return normal(random); });
+    return values;
+}
 
 /// Keeps the compiler from merging or dropping the work that made `vector`.
 inline void pin(Vector& vector) {

@@ -1,7 +1,6 @@
 // Times each MSBE kernel on a matrix of the yeast set's shape, beside the processor's limit.
 
 #include <algorithm>
-#include <random>
 #include <vector>
 
 #include "limits.hpp"
@@ -60,10 +59,7 @@ void time_peel(const ScaledMatrix& scaled, const Batch& batch) {
 }  // namespace
 
 int main() {
-    std::mt19937 random(1);
-    std::normal_distribution<double> normal;
-    std::vector<double> values(n_genes * n_samples);
-    std::generate(values.begin(), values.end(), [&] { return normal(random); });
+    const std::vector<double> values = noise();
     const ScaledMatrix scaled(MatrixView::row_major(values.data(), n_genes, n_samples), {});
 
     std::vector<ReferenceGroup> groups(1);
