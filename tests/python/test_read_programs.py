@@ -212,21 +212,22 @@ def test_published_cell_ranger_output(real_data):
     np.testing.assert_array_equal(as_matrix(folder).values, as_matrix(file).values)
 
 
-@pytest.mark.parametrize(
-    ("content", "kind"),
-    [
-        (gzip.compress(b"X\n\0\0\0\3"), "an R object"),
-        (b"@read1\nACGT\n+\nIIII\n", "FASTQ"),
-        (gzip.compress(b"BAM\1\0\0"), "alignments"),
-        (b'# by us\n1\tus\texon\t1\t9\t.\t+\t.\tgene_id "x";\n', "GTF"),
-        (b"<!DOCTYPE html>\n<p>Not found", "web page"),
-        (b"[CEL]\nVersion=3\n", "CEL"),
-        (b"x" * 257 + b"ustar\0", "an archive"),
-    ],
-)
-def test_other_kinds_of_file_are_named(saved, content, kind):
+OTHER_FILES = {
+    "an R object": gzip.compress(b"X\n\0\0\0\3"),
+    "FASTQ": b"@read1\nACGT\n+\nIIII\n",
+    "alignments": gzip.compress(b"BAM\1\0\0"),
+    "GTF": b'# by us\n1\tus\texon\t1\t9\t.\t+\t.\tgene_id "x";\n',
+    "web page": b"<!DOCTYPE html>\n<p>Not found",
+    "CEL": b"[CEL]\nVersion=3\n",
+    "an archive": b"x" * 257 + b"ustar\0",
+}
+
+
+# Not by content: gzip stamps the time on it, and parallel workers have to agree on the tests' names.
+@pytest.mark.parametrize("kind", OTHER_FILES)
+def test_other_kinds_of_file_are_named(saved, kind):
     with pytest.raises(ValueError, match=f"the file is .*{kind}"):
-        gt.read(saved(content))
+        gt.read(saved(OTHER_FILES[kind]))
 
 
 def test_other_hdf5_is_named(tmp_path):
