@@ -198,8 +198,10 @@ def _from_rows(rows: Any) -> np.ndarray:
 
 
 def _column_arrays(frame: pd.DataFrame) -> list[Any]:
-    # pandas would copy the frame's `attrs` for each column.
-    return [column.array for _, column in pd.DataFrame(frame, copy=False).items()]
+    # pandas would copy the frame's `attrs` for each column, and look each up and cache it if the labels differed.
+    bare = pd.DataFrame(frame, copy=False)
+    bare.columns = pd.Index(np.zeros(frame.shape[1]))
+    return [column.array for _, column in bare.items()]
 
 
 def _from_sparse_frame(frame: pd.DataFrame) -> Values:

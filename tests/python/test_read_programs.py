@@ -206,6 +206,25 @@ def test_cell_ranger_files_that_do_not_fit(saved):
         gt.read(matrix.parent)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("\n", "\r\n"), (" ", "\t"), (" ", "   "), ("\n", " \n\n"), ("%%", "\ufeff%%"), (" 3\n", " 3.0e+00\n")],
+)
+def test_matrix_market_as_other_programs_write_it(saved, monkeypatch, old, new):
+    monkeypatch.setattr("genetile.io.formats.matrix_market._BYTES_PER_PIECE", 4)
+    matrix = cell_ranger_folder(saved)
+    matrix.write_bytes(gzip.compress(gzip.decompress(matrix.read_bytes()).replace(old.encode(), new.encode()).strip()))
+    np.testing.assert_array_equal(gt.read(matrix).sparse.to_dense(), CELLS.toarray()[:2])
+
+
+@pytest.mark.parametrize("entry", ["1 1 7,5", "1 1.5 7", "1 1", "0 1 7", "1 4 7", "1 1 7\0", "1 1e10 7", "1 nan 7"])
+def test_a_bad_matrix_market_entry_is_refused(saved, entry):
+    matrix = cell_ranger_folder(saved)
+    matrix.write_bytes(gzip.compress(gzip.decompress(matrix.read_bytes()).replace(b"1 1 1", entry.encode())))
+    with pytest.raises(ValueError, match="cannot be read as Matrix Market"):
+        gt.read(matrix)
+
+
 def test_published_cell_ranger_output(real_data):
     folder, file = (gt.read(real_data / "formats" / name) for name in ("tenx_v3", "tenx_v3.h5"))
     assert folder.shape == (507, 1107)

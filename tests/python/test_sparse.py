@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy import sparse
+from scipy.io import mmread
 
 import genetile as gt
 from genetile._core import signature as core
 from genetile._core.transform import gene_moments
 from genetile._matrix import Matrix, as_frame, as_matrix, is_sparse_frame
 from genetile.cli import main
+from genetile.io.writing.matrix_market import write_matrix
 
 
 def cells(seed=0, n_genes=700, n_cells=150):
@@ -246,6 +248,15 @@ def test_the_command_writes_the_normalized_matrix_sparse(h5ad, tmp_path, format,
     assert not (out / "normalized.tsv").exists()
     expected = X / gt.load(out).centralization.factors
     pd.testing.assert_frame_equal(written.sparse.to_dense(), expected, check_names=False, check_exact=True)
+
+
+@pytest.mark.parametrize("cells_per_piece", [1, 50, 10**6])
+def test_scipy_reads_the_written_matrix_exactly(tmp_path, monkeypatch, cells_per_piece):
+    monkeypatch.setattr("genetile.io.workers._CELLS_PER_PIECE", cells_per_piece)
+    values = np.random.default_rng(0).choice([0, 0, 0, 1, 1 / 3, -2.5e-300, 1e22, np.nan], (40, 30))
+    values[:, [0, 7, 29]] = 0
+    write_matrix(sparse.csc_array(values), tmp_path / "x.mtx.gz")
+    np.testing.assert_array_equal(mmread(tmp_path / "x.mtx.gz").toarray(), values)
 
 
 def test_what_cannot_be_saved_is_refused_before_the_search(h5ad, tmp_path, monkeypatch):

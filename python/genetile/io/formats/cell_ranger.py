@@ -1,6 +1,5 @@
 """Cell Ranger's counts, as a folder of three files or as HDF5. They stay sparse."""
 
-import io
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..._extras import import_extra
-from ..._matrix import Matrix, as_frame, to_float_matrix
+from ..._matrix import Matrix, as_frame, take_genes, to_float_matrix
 from ..dataset import Dataset
 from ..layout.columns import choose_block
 from ..limits import MOST_COLUMNS
 from ..options import ReadOptions
 from ..text import blaming_the_file, read_bytes, read_text, without_compression
 from ..workers import interruptibly
+from .matrix_market import read_entries
 
 _MATRIX = "matrix.mtx"
 _GENE_EXPRESSION = "Gene Expression"
@@ -42,21 +42,15 @@ def read_folder(matrix: Path, options: ReadOptions) -> Dataset:
         [line.split("\t") for line in read_text(path).splitlines() if line] for path in companions(matrix)
     )
     _require_filtered(len(barcodes))
-    data = read_bytes(matrix)
-    with blaming_the_file("read as Matrix Market"):
-        # Whole numbers are exact anyway, and the exact parser is slow.
-        exact: Any = "round_trip" if b" real " in data[:100] else None
-        entries = pd.read_csv(
-            io.BytesIO(data), sep=r"\s+", comment="%", header=None, dtype=float, float_precision=exact
-        ).to_numpy()
-        shape, (rows, columns, counts) = tuple(entries[0]), entries[1:].T
-    if shape != (len(features), len(barcodes), len(counts)):
+    declared, rows, columns, counts = read_entries(read_bytes(matrix), options.workers)
+    if declared != (len(features), len(barcodes), len(counts)):
         raise ValueError(
-            f"the matrix declares {shape[0]:.0f} features, {shape[1]:.0f} barcodes and {shape[2]:.0f} entries, but "
+            f"the matrix declares {declared[0]} features, {declared[1]} barcodes and {declared[2]} entries, but "
             f"there are {len(features)}, {len(barcodes)} and {len(counts)}; a file is incomplete, or from another run"
         )
-    with blaming_the_file("read as Matrix Market"), np.errstate(invalid="raise"):
-        cells = csc_array((counts, (rows.astype(int) - 1, columns.astype(int) - 1)), (len(features), len(barcodes)))
+    with blaming_the_file("read as Matrix Market"):
+        cells = csc_array((counts, (rows, columns)), (len(features), len(barcodes)))
+    del rows, columns, counts
     about = pd.DataFrame([dict(zip(_FEATURE_FIELDS, fields, strict=False)) for fields in features])
     return _dataset(cells, about, [fields[0] for fields in barcodes], options)
 
@@ -101,5 +95,6 @@ def _dataset(cells: Any, features: pd.DataFrame, barcodes: list[str], options: R
     choices, notes = sorted(kinds.dropna().unique(), key=lambda kind: kind != _GENE_EXPRESSION), list[str]()
     wanted = (kinds == choose_block(choices, options.block, notes)).to_numpy()
     genes = features[wanted].set_index("id")
-    values = as_frame(to_float_matrix(Matrix(cells[wanted], genes.index, pd.Index(barcodes), True), keep_sparse=True))
+    matrix = Matrix(take_genes(cells, np.flatnonzero(wanted)), genes.index, pd.Index(barcodes), labelled=True)
+    values = as_frame(to_float_matrix(matrix, keep_sparse=True))
     return Dataset(values, pd.DataFrame(index=values.columns), genes, tuple(notes), "Cell Ranger")
