@@ -13,6 +13,7 @@ from small_study import GENE_SETS, assert_same, intensities, sample_sheet
 
 import genetile as gt
 from genetile._matrix import as_matrix
+from genetile.storage.archive import read_archive, write_archive
 
 VERSION_1 = Path(__file__).parent / "saved_version_1"
 VERSION_2 = Path(__file__).parent / "saved_version_2"
@@ -183,6 +184,16 @@ def test_a_cut_file_is_named(analysis, name, tmp_path):
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-50])
     with pytest.raises(ValueError, match=f"{name} is damaged"):
         gt.load(tmp_path)
+
+
+def test_repetitive_arrays_are_packed_and_come_back_exactly(tmp_path):
+    rng = np.random.default_rng(0)
+    arrays = [np.asfortranarray(rng.poisson(1, (300, 200)) / 3), rng.integers(9, size=60000), rng.random(60000) < 0.1]
+    write_archive(arrays, tmp_path / "x.npz", {})
+    assert (tmp_path / "x.npz").stat().st_size < sum(array.nbytes for array in arrays) / 4
+    for array, loaded in zip(arrays, read_archive(tmp_path / "x.npz", {}), strict=True):
+        np.testing.assert_array_equal(loaded, array, strict=True)
+        assert loaded.flags.writeable
 
 
 def test_a_folder_with_no_result_is_named(tmp_path):

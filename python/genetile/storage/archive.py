@@ -1,4 +1,4 @@
-"""An exact copy of a result in one NumPy archive: numeric arrays as they are, and everything around them as JSON.
+"""An exact copy of a result in one NumPy archive: numeric arrays, some compressed, and everything around them as JSON.
 
 Tables for people lose the types of labels, and get edited in spreadsheets, so `load` reads this copy instead. In the
 JSON, each object is ``{kind: content}``. Only the kinds below and the classes that the caller names can be built.
@@ -6,7 +6,6 @@ JSON, each object is ``{kind: content}``. Only the kinds below and the classes t
 
 import dataclasses
 import json
-import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 _OUTLINE = "outline"
-_CELLS_TRIED = 2**14
+_CELLS_TRIED = 2**10
+_CODEC = "zstd"
 
 
 def write_archive(value: Any, path: Path, classes: Mapping[str, type]) -> None:
@@ -24,22 +25,37 @@ def write_archive(value: Any, path: Path, classes: Mapping[str, type]) -> None:
     outline = json.dumps(encoder.encode(value)).encode()
     with ZipFile(path, "w", compresslevel=1) as archive:
         for key, array in {_OUTLINE: np.frombuffer(outline, dtype=np.uint8), **encoder.arrays}.items():
-            archive.compression = ZIP_DEFLATED if array.dtype.kind != "f" or _is_repetitive(array) else ZIP_STORED
+            archive.compression = ZIP_DEFLATED if key == _OUTLINE else ZIP_STORED
             with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def _is_repetitive(array: np.ndarray) -> bool:
-    """Measured values hardly shrink, and deflating them is slow."""
+def _is_worth_packing(array: np.ndarray) -> bool:
+    """Measured values hardly shrink."""
+    if array.size < _CELLS_TRIED or array.dtype.kind != "f":
+        return array.size >= _CELLS_TRIED
     start = array.flat[:_CELLS_TRIED].tobytes()
-    return 2 * len(zlib.compress(start, 1)) < len(start)
+    return 2 * len(pa.compress(start, _CODEC)) < len(start)
+
+
+def _packed(array: np.ndarray) -> np.ndarray:
+    """Return the bytes of its ``.npy`` file, compressed. Zstandard takes a fifth of the time of ZIP's deflate."""
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, _CODEC) as stream:
+        np.lib.format.write_array(stream, array, allow_pickle=False)
+    return np.frombuffer(sink.getvalue(), np.uint8)
+
+
+def _unpacked(packed: np.ndarray) -> np.ndarray:
+    return np.lib.format.read_array(pa.CompressedInputStream(pa.BufferReader(packed), _CODEC), allow_pickle=False)
 
 
 def read_archive(path: Path, classes: Mapping[str, Callable[..., Any]]) -> Any:
     with path.open("rb") as file:
         try:
             with np.load(file, allow_pickle=False) as arrays:
-                builders = {**_BUILDERS, "array": arrays.__getitem__, **classes}
+                builders = {"array": arrays.__getitem__, "packed_array": lambda key: _unpacked(arrays[key])}
+                builders |= {**_BUILDERS, **classes}
                 return _decode(json.loads(arrays[_OUTLINE].tobytes()), builders)
         except MemoryError as error:
             raise ValueError(f"{path} needs more memory than there is here ({error})") from error
@@ -67,9 +83,9 @@ class _Encoder:
     def _describe(self, value: Any) -> tuple[str, dict[str, Any]] | None:
         """Return the name of the value's builder and its arguments, or None for a cell that is kept as text."""
         if isinstance(value, np.ndarray) and value.dtype.kind in "biufmM":
-            key = str(len(self.arrays))
-            self.arrays[key] = value
-            return "array", {"key": key}
+            key, is_packed = str(len(self.arrays)), _is_worth_packing(value)
+            self.arrays[key] = _packed(value) if is_packed else value
+            return "packed_array" if is_packed else "array", {"key": key}
         if isinstance(value, pd.arrays.SparseArray):
             return self._describe(np.asarray(value))
         if isinstance(value, pd.Categorical):
@@ -115,7 +131,7 @@ def _dtype_to_record(cells: Any) -> str:
 
 
 def _steps(genes: np.ndarray, n_genes: int) -> np.ndarray:
-    """Return the steps from gene to gene, with a row for each of their bytes, which deflates well. They wrap round."""
+    """Return the steps from gene to gene, with a row for each of their bytes, which packs well. They wrap round."""
     steps = np.diff(genes.astype(np.min_scalar_type(n_genes)), prepend=np.uint8(0))
     little_endian = steps.astype(f"<u{steps.itemsize}", copy=False)
     return np.ascontiguousarray(little_endian.view(np.uint8).reshape(-1, steps.itemsize).T)
