@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "bicluster/blocks/background.hpp"
 #include "parallel.hpp"
 
 namespace genetile::search {
@@ -35,7 +36,8 @@ Input from_sparse(SparseRows rows, const Execution& execution) {
     Input input{distinct_lines(rows, execution), {}, {}, {}, {}};
     keep(rows, input.lines.genes.firsts, input.lines.samples.firsts);
     for (Index gene = 0; gene < rows.n_rows(); ++gene) {
-        if (2 * rows[gene].size > rows.n_samples) input.block_genes.push_back(gene);
+        if (!blocks::is_too_censored(rows.n_samples - rows[gene].size, rows.n_samples))
+            input.block_genes.push_back(gene);
     }
     allocate_block_matrix(input);
     parallel_rows(input.block_genes.size(), rows.n_samples, execution, "preparing", [&](std::size_t place) {

@@ -12,16 +12,23 @@ namespace genetile::search {
 std::optional<SparseRows> if_mostly_zero(const AnyMatrixView& matrix, const Execution& execution) {
     const std::size_t n_genes = n_genes_of(matrix);
     const std::size_t n_samples = n_samples_of(matrix);
-    std::vector<std::size_t> counts(n_genes);
-    std::vector<double> largest(n_genes);
+    struct Tally {
+        std::size_t count = 0;
+        double largest = 0;
+    };
+    std::vector<Tally> tallies(n_genes);
     for_each_nonzero(matrix, execution, "preparing", [&](std::size_t gene, std::size_t sample, double value) {
         if (std::isinf(value)) reject_infinite_cell(gene, sample);
-        ++counts[gene];
-        largest[gene] = std::max(largest[gene], std::abs(value));
+        tallies[gene] = {tallies[gene].count + 1, std::max(tallies[gene].largest, std::abs(value))};
     });
+    std::vector<std::size_t> counts;
+    std::vector<double> largest;
+    for (const Tally& tally : tallies) {
+        counts.push_back(tally.count);
+        if (tally.largest > 0) largest.push_back(tally.largest);
+    }
     if (n_genes <= max_searched_cells / n_samples && !is_mostly_zero(counts, n_samples)) return {};
 
-    largest.erase(std::remove(largest.begin(), largest.end(), 0.0), largest.end());
     const double unit = median(largest, 1.0);
     const auto in_unit = [unit](double value) { return as_single(value / unit); };
     return SparseRows{gather_by_gene<float>(matrix, counts, in_unit, execution, "preparing"), n_samples, unit};

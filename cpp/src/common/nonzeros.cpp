@@ -13,17 +13,15 @@ struct TaskShape {
     std::size_t n_samples;
 };
 
-TaskShape task_shape(const AnyMatrixView& matrix, std::size_t wanted_bands, const Execution& execution) {
+TaskShape task_shape(const AnyMatrixView& matrix, const Execution& execution) {
     // Few enough rows for the cache to hold a line of each, or enough of a column to be read ahead.
     if (const auto* dense = std::get_if<MatrixView>(&matrix))
         return {dense->gene_stride == 1 ? 512U : 8U, dense->n_samples};
     // Each band of genes has to find its part of every sample, so there are few.
     constexpr std::size_t values_per_round = std::size_t{1} << 21U;
-    constexpr std::size_t least_values_per_part = 32;
     const auto& sparse = std::get<SparseMatrixView>(matrix);
     const auto n_stored = static_cast<std::size_t>(sparse.sample_starts[sparse.n_samples]);
-    const std::size_t affordable = std::min(wanted_bands, n_stored / sparse.n_samples / least_values_per_part);
-    const std::size_t n_bands = std::max<std::size_t>(affordable, worker_count(sparse.n_genes, execution));
+    const std::size_t n_bands = worker_count(sparse.n_genes, execution);
     return {1 + sparse.n_genes / n_bands, 1 + sparse.n_samples / (1 + n_stored / values_per_round)};
 }
 
@@ -61,11 +59,11 @@ bool is_mostly_zero(const std::vector<std::size_t>& n_nonzeros, std::size_t n_sa
     return 2 * std::accumulate(n_nonzeros.begin(), n_nonzeros.end(), std::size_t{0}) < n_detected * n_samples;
 }
 
-void for_each_part(const AnyMatrixView& matrix, std::size_t wanted_bands, const Execution& execution,
-                   std::string_view phase, const std::function<void(Span, Span)>& body) {
+void for_each_part(const AnyMatrixView& matrix, const Execution& execution, std::string_view phase,
+                   const std::function<void(Span, Span)>& body) {
     const std::size_t n_genes = n_genes_of(matrix);
     const std::size_t n_samples = n_samples_of(matrix);
-    const TaskShape shape = task_shape(matrix, wanted_bands, execution);
+    const TaskShape shape = task_shape(matrix, execution);
     const std::size_t n_bands = (n_genes + shape.n_genes - 1) / shape.n_genes;
     const std::size_t n_rounds = (n_samples + shape.n_samples - 1) / shape.n_samples;
     for (std::size_t round = 0; round < n_rounds; ++round) {

@@ -58,8 +58,10 @@ void for_each_nonzero_in_sample(const AnyMatrixView& matrix, std::size_t sample,
     const std::int64_t first = begin == 0 ? sparse.sample_starts[sample] : position_of(sparse, begin, sample);
     const std::int64_t last =
         end == sparse.n_genes ? sparse.sample_starts[sample + 1] : position_of(sparse, end, sample);
+    const double* const values = sparse.values;
+    const std::int32_t* const genes = sparse.genes;
     for (std::int64_t k = first; k < last; ++k) {
-        if (sparse.values[k] != 0) visit(static_cast<std::size_t>(sparse.genes[k]), sparse.values[k]);
+        if (values[k] != 0) visit(static_cast<std::size_t>(genes[k]), values[k]);
     }
 }
 
@@ -70,15 +72,49 @@ struct Span {
 };
 
 /// The tasks of `for_each_nonzero`. Those that run at the same time have different genes.
-void for_each_part(const AnyMatrixView& matrix, std::size_t wanted_bands, const Execution& execution,
-                   std::string_view phase, const std::function<void(Span genes, Span samples)>& body);
+void for_each_part(const AnyMatrixView& matrix, const Execution& execution, std::string_view phase,
+                   const std::function<void(Span genes, Span samples)>& body);
+
+/// Calls `visit(gene, sample, value)` for one of `n_bands` bands of the genes after the other.
+template <typename Visit>
+void for_each_nonzero_by_band(const SparseMatrixView matrix, Span genes, Span samples, std::size_t n_bands,
+                              const Visit& visit) {
+    constexpr std::size_t samples_ahead = 2;
+    constexpr std::int64_t values_ahead = 64;
+    constexpr std::int64_t values_per_line = 8;
+    const std::int64_t n_stored = matrix.sample_starts[matrix.n_samples];
+    std::vector<std::int64_t> next(samples.end - samples.begin + samples_ahead);
+    for (std::size_t sample = samples.begin; sample < samples.end; ++sample)
+        next[sample - samples.begin] = position_of(matrix, genes.begin, sample);
+    for (std::size_t band = 1; band <= n_bands; ++band) {
+        const auto end_gene = static_cast<std::int64_t>(genes.begin + (genes.end - genes.begin) * band / n_bands);
+        for (std::size_t sample = samples.begin; sample < samples.end; ++sample) {
+            const std::int64_t later = next[sample - samples.begin + samples_ahead];
+            for (std::int64_t k = later; k < std::min(later + values_ahead, n_stored); k += values_per_line) {
+                __builtin_prefetch(matrix.values + k);
+                __builtin_prefetch(matrix.genes + k);
+            }
+            std::int64_t k = next[sample - samples.begin];
+            for (const std::int64_t end = matrix.sample_starts[sample + 1]; k < end && matrix.genes[k] < end_gene;
+                 ++k) {
+                if (matrix.values[k] != 0) visit(static_cast<std::size_t>(matrix.genes[k]), sample, matrix.values[k]);
+            }
+            next[sample - samples.begin] = k;
+        }
+    }
+}
 
 /// Calls `visit(gene, sample, value)`. A gene's values come one at a time, in the order of the samples.
-/// The genes of a sparse matrix are taken in `wanted_bands` bands, if its samples have enough values for that.
+/// The genes of a sparse matrix are taken in `n_bands` bands.
 template <typename Visit>
 void for_each_nonzero(const AnyMatrixView& matrix, const Execution& execution, std::string_view phase,
-                      const Visit& visit, std::size_t wanted_bands = 1) {
-    for_each_part(matrix, wanted_bands, execution, phase, [&](Span genes, Span samples) {
+                      const Visit& visit, std::size_t n_bands = 1) {
+    for_each_part(matrix, execution, phase, [&](Span genes, Span samples) {
+        const auto* sparse = std::get_if<SparseMatrixView>(&matrix);
+        if (sparse != nullptr && n_bands > 1) {
+            const std::size_t n_own = 1 + n_bands * (genes.end - genes.begin) / sparse->n_genes;
+            return for_each_nonzero_by_band(*sparse, genes, samples, n_own, visit);
+        }
         for (std::size_t sample = samples.begin; sample < samples.end; ++sample) {
             for_each_nonzero_in_sample(matrix, sample, genes.begin, genes.end,
                                        [&](std::size_t gene, double value) { visit(gene, sample, value); });
@@ -101,22 +137,32 @@ ByGene<Value> gather_by_gene(const AnyMatrixView& matrix, const std::vector<std:
     constexpr std::size_t left_out = std::numeric_limits<std::size_t>::max();
     // Writing to more rows at a time would overflow the processor's cache of page addresses.
     constexpr std::size_t rows_per_band = 1024;
+    constexpr std::size_t least_values_per_piece = 16;
+    constexpr std::size_t places_ahead = 8;
     ByGene<Value> rows;
     std::vector<std::size_t> next(counts.size());
     for (std::size_t gene = 0; gene < counts.size(); ++gene) {
         next[gene] = counts[gene] > 0 ? rows.starts.back() : left_out;
         rows.starts.push_back(rows.starts.back() + counts[gene]);
     }
-    rows.samples.resize(rows.starts.back());
-    rows.values.resize(rows.starts.back());
-    const auto append = [&](std::size_t gene, std::size_t sample, double value) {
+    const std::size_t n_values = rows.starts.back();
+    rows.samples.resize(n_values + places_ahead);
+    rows.values.resize(n_values + places_ahead);
+    const auto append = [convert, next = next.data(), samples = rows.samples.data(), values = rows.values.data()](
+                            std::size_t gene, std::size_t sample, double value) {
         if (next[gene] == left_out) return;
         const std::size_t place = next[gene]++;
-        rows.samples[place] = static_cast<Index>(sample);
-        rows.values[place] = convert(value);
+        samples[place] = static_cast<Index>(sample);
+        values[place] = convert(value);
+        __builtin_prefetch(samples + place + places_ahead);
+        __builtin_prefetch(values + place + places_ahead);
     };
     const std::size_t n_rows = next.size() - std::count(next.begin(), next.end(), left_out);
-    for_each_nonzero(matrix, execution, phase, append, 1 + n_rows / rows_per_band);
+    const std::size_t n_bands =
+        std::min(n_rows / rows_per_band, n_values / n_samples_of(matrix) / least_values_per_piece);
+    for_each_nonzero(matrix, execution, phase, append, 1 + n_bands);
+    rows.samples.resize(n_values);
+    rows.values.resize(n_values);
     return rows;
 }
 

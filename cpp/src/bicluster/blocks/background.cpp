@@ -48,7 +48,7 @@ GeneSummary summarize(double* values, std::size_t n_samples, std::size_t gene) {
         const std::size_t count = kernel().count_equal(values, length, bounds[k]);
         if (count < smallest_side) continue;
         n_censored += count;
-        if (static_cast<double>(n_censored) > stray_share * static_cast<double>(n_samples)) return {};
+        if (is_too_censored(n_censored, n_samples)) return {};
         std::replace(values, values + length, bounds[k], double{NAN});
         summary.censored[k] = bounds[k];
         summary.is_censored = true;
@@ -95,6 +95,30 @@ float in_range(double value) {
 }
 
 }  // namespace
+
+bool is_too_censored(std::size_t n_censored, std::size_t n_samples) {
+    return n_censored >= smallest_side &&
+           static_cast<double>(n_censored) > stray_share * static_cast<double>(n_samples);
+}
+
+Background::Background(const Background& whole, const std::vector<Index>& some_samples)
+    : unit(whole.unit),
+      gene_positions(whole.gene_positions),
+      genes(empty_axis(whole.genes.size, some_samples.size())),
+      samples(empty_axis(some_samples.size(), whole.genes.size)) {
+    genes.effects = whole.genes.effects;
+    for (std::size_t k = 0; k < some_samples.size(); ++k) {
+        const Index sample = some_samples[k];
+        std::copy_n(whole.samples.line(sample), samples.stride, &samples.values[k * samples.stride]);
+        samples.effects.level[k] = whole.samples.effects.level[sample];
+        samples.effects.inverse_spread[k] = whole.samples.effects.inverse_spread[sample];
+        samples.effects.log_spread[k] = whole.samples.effects.log_spread[sample];
+    }
+    for (std::size_t gene = 0; gene < genes.size; ++gene) {
+        for (std::size_t k = 0; k < some_samples.size(); ++k)
+            genes.values[gene * genes.stride + k] = whole.genes.line(gene)[some_samples[k]];
+    }
+}
 
 Background::Background(const MatrixView& matrix, Model model, const Execution& execution) {
     const std::size_t n_samples = matrix.n_samples;

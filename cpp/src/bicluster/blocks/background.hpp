@@ -20,6 +20,9 @@ struct Axis {
     const float* line(std::size_t k) const { return &values[k * stride]; }
 };
 
+/// Whether a gene with so many values at its floor, its ceiling or 0 is left out of the search for blocks.
+bool is_too_censored(std::size_t n_censored, std::size_t n_samples);
+
 /// `value = gene level + sample level + gene spread * sample spread * standard normal noise`.
 struct Background {
     /// The values are in this unit, the median gene's spread.
@@ -31,6 +34,7 @@ struct Background {
     Axis samples;
 
     Background(const MatrixView& matrix, Model model, const Execution& execution);
+    Background(const Background& whole, const std::vector<Index>& some_samples);
 
     float z_score(std::size_t gene, std::size_t sample) const {
         return (samples.line(sample)[gene] - genes.effects.level[gene] - samples.effects.level[sample]) *

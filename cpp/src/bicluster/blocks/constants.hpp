@@ -83,11 +83,9 @@ constexpr float agreement_tolerance = 3 * least_noise;
 /// A tuple's genes are fitted only if they agree in this share of the planned samples.
 constexpr float least_agreeing_share = 0.25F;
 
-/// Among very many samples, that is judged on a part of them which holds about this many of the planned ones.
+/// Among very many samples, tuples are ranked in a random part of them, which holds about this many of the planned
+/// ones.
 constexpr std::size_t least_planned_voters = 256;
-
-/// The part is read in runs, which a block of neighbouring samples cannot fall between.
-constexpr std::size_t voters_per_run = least_planned_voters / 2;
 
 // Growth.
 

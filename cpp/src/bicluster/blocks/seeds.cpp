@@ -102,29 +102,31 @@ double binomial_tail(std::size_t n_trials, double chance, std::size_t needed) {
 }
 
 /// In how many more samples than by chance most of the genes imply the same profile as the gene before. It is far
-/// cheaper than a fit. One run of samples in every `step` stands for the others, and which one varies, or it could be
-/// the same wells of every plate.
-double n_agreeing_samples(const std::vector<Term>& genes, const Background& background, std::size_t step) {
-    const std::size_t run = step > 1 ? voters_per_run : background.samples.size;
-    std::vector<std::uint32_t> votes(background.samples.size / (run * step) * run);
+/// cheaper than a fit.
+double n_agreeing_samples(const std::vector<Term>& genes, const Background& background) {
+    std::vector<std::uint32_t> votes(background.samples.size);
     for (std::size_t k = 1; k < genes.size(); ++k) {
         const Term a = genes[k - 1];
         const Term b = genes[k];
         const float tolerance = agreement_tolerance * (std::abs(a.slope) + std::abs(b.slope)) / 2;
-        for (std::size_t first = 0; first < votes.size(); first += run) {
-            const std::size_t start = first * step + Random::mix(first) % step * run;
-            const float* of_a = background.genes.line(a.position) + start;
-            const float* of_b = background.genes.line(b.position) + start;
-            for (std::size_t j = 0; j < run; ++j)
-                votes[first + j] +=
-                    std::abs((of_a[j] - a.offset) * b.slope - (of_b[j] - b.offset) * a.slope) < tolerance;
-        }
+        const float* of_a = background.genes.line(a.position);
+        const float* of_b = background.genes.line(b.position);
+        for (std::size_t j = 0; j < votes.size(); ++j)
+            votes[j] += std::abs((of_a[j] - a.offset) * b.slope - (of_b[j] - b.offset) * a.slope) < tolerance;
     }
     const auto needed = static_cast<std::uint32_t>(std::max<std::size_t>(2, genes.size() / 2));
     const auto n_samples = static_cast<double>(votes.size());
     const double chance = std::accumulate(votes.begin(), votes.end(), 0U) / (n_samples * (genes.size() - 1));
     return static_cast<double>(std::count_if(votes.begin(), votes.end(), [&](auto n) { return n >= needed; })) -
            std::floor(n_samples * binomial_tail(genes.size() - 1, chance, needed));
+}
+
+/// The exact fit of a tuple's genes, or an empty one if it has no evidence.
+Fit with_samples(Fit fit, Refiner& refiner) {
+    if (fit.genes.empty()) return {};
+    fit.noise = least_noise;
+    refiner.choose_samples(fit);
+    return fit.evidence > 0 ? fit : Fit{};
 }
 
 }  // namespace
@@ -193,6 +195,15 @@ void Seeds::plan_tuples(const BiclusterOptions& options) {
     std::iota(shuffled_samples_.begin(), shuffled_samples_.end(), 0);
     Random random(random_seed_, size());
     for (std::size_t k = 1; k < n_samples; ++k) std::swap(shuffled_samples_[k], shuffled_samples_[random.below(k + 1)]);
+
+    const std::size_t thinning = std::max<std::size_t>(1, n_planned_samples_ / least_planned_voters);
+    n_votes_needed_ =
+        static_cast<std::size_t>(least_agreeing_share * static_cast<float>(n_planned_samples_)) / thinning;
+    if (thinning == 1) return;
+    std::vector<Index> voters(shuffled_samples_.rbegin(),
+                              shuffled_samples_.rbegin() + static_cast<std::ptrdiff_t>(n_samples / thinning));
+    std::sort(voters.begin(), voters.end());
+    voters_.emplace(background_, voters);
 }
 
 Fit Seeds::from_gene(std::size_t seed) const {
@@ -238,19 +249,14 @@ Fit Seeds::from_tuple(std::size_t tuple, Refiner& refiner) const {
             std::abs(last[gene] - first[gene]) > std::abs(second[gene] - first[gene]) ? last[gene] : second[gene];
         fit.genes.push_back({gene, model_ == Model::constant ? 0 : first[gene], scaled ? change - first[gene] : 1});
     }
-    const std::size_t step = std::max<std::size_t>(1, n_planned_samples_ / least_planned_voters);
-    const auto n_needed =
-        static_cast<std::size_t>(least_agreeing_share * static_cast<float>(n_planned_samples_)) / step;
-    if (fit.genes.size() < smallest_side ||
-        n_agreeing_samples(fit.genes, background_, step) <= static_cast<double>(tuple_size_ + n_needed))
-        return {};
-    fit.noise = least_noise;
-    refiner.choose_samples(fit);
-    return fit.evidence > 0 ? fit : Fit{};
+    const bool is_promising =
+        fit.genes.size() >= smallest_side && n_agreeing_samples(fit.genes, voters_ ? *voters_ : background_) >
+                                                 static_cast<double>(tuple_size_ + n_votes_needed_);
+    return is_promising ? fit : Fit{};
 }
 
 Core Seeds::start(std::size_t seed, Refiner& refiner) const {
-    Core core{is_tuple(seed) ? from_tuple(seed - references_.size(), refiner) : from_gene(seed)};
+    Core core{is_tuple(seed) ? with_samples(from_tuple(seed - references_.size(), refiner), refiner) : from_gene(seed)};
     core.seed = static_cast<Index>(seed);
     advance(core, 1, refiner);
     return core;
@@ -265,7 +271,13 @@ void Seeds::take_genes(Fit& fit, int round, Refiner& refiner) const {
 }
 
 float Seeds::first_merit(std::size_t seed, Refiner& refiner) const {
-    if (is_tuple(seed)) return start(seed, refiner).merit;
+    if (is_tuple(seed)) {
+        if (!voters_) return start(seed, refiner).merit;
+        Fit fit = from_tuple(seed - references_.size(), refiner);
+        if (fit.genes.empty()) return NAN;
+        Refiner among_voters(*voters_, model_);
+        return merit_of(with_samples(std::move(fit), among_voters));
+    }
     if (seed >= first_named_ && seed < references_.size()) return std::numeric_limits<float>::max();
     Fit fit = from_gene(seed);
     take_genes(fit, 1, refiner);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "bicluster/blocks/fit.hpp"
@@ -53,6 +54,7 @@ private:
     bool is_tuple(std::size_t seed) const { return seed >= references_.size() && seed < size(); }
     void take_genes(Fit& fit, int round, Refiner& refiner) const;
     Fit from_gene(std::size_t seed) const;
+    /// The genes that the tuple leads to, if enough other samples agree.
     Fit from_tuple(std::size_t tuple, Refiner& refiner) const;
 
     const Background& background_;
@@ -64,6 +66,8 @@ private:
     std::size_t first_named_ = 0;  ///< The references from here on are the user's.
     std::vector<Index> shuffled_samples_;
     std::size_t n_planned_samples_ = 0;
+    std::optional<Background> voters_;  ///< The samples in which tuples are ranked, unless those are all.
+    std::size_t n_votes_needed_ = 0;
     std::size_t group_size_ = 0;
     std::size_t n_groups_ = 0;
     std::size_t n_tuples_per_group_ = 0;
