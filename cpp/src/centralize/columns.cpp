@@ -88,8 +88,8 @@ double library_size(const Column& column, std::size_t n_genes) {
     return total(sums);
 }
 
-/// Short columns end before the processor would have learnt to fetch ahead.
-void prefetch(const Column& column) {
+/// Short columns end before the processor would have learnt to fetch ahead. GCC would drop a call that only prefetches.
+[[gnu::always_inline]] inline void prefetch(const Column& column) {
     constexpr std::size_t per_line = 16;
     constexpr std::size_t most = 512;
     for (std::size_t k = 0; k < std::min(column.values.size(), most); k += per_line) {

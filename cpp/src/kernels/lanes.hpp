@@ -8,10 +8,6 @@
 
 #include "kernels/vector.hpp"
 
-#if defined(__SSE2__)
-#include <immintrin.h>
-#endif
-
 namespace genetile::kernels {
 namespace {  // NOLINT(cert-dcl59-cpp, google-build-namespaces): each instruction set needs its own copy
 

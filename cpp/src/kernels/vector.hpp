@@ -7,6 +7,10 @@
 
 #include "kernels/dispatch.hpp"
 
+#if defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
 namespace genetile::kernels {
 namespace {  // NOLINT(cert-dcl59-cpp, google-build-namespaces): each instruction set needs its own copy
 
@@ -53,6 +57,18 @@ template <typename Vector>
 Vector max(Vector a, Vector b) {
     return a > b ? a : b;
 }
+
+// Beside a constant, GCC would compare and blend, which takes several times as long as the instruction for it.
+#if defined(__AVX512F__)
+inline Floats min(Floats a, Floats b) { return _mm512_maskz_min_ps(0xFFFF, a, b); }
+inline Floats max(Floats a, Floats b) { return _mm512_maskz_max_ps(0xFFFF, a, b); }
+#elif defined(__AVX2__)
+inline Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+inline Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+#elif defined(__SSE2__)
+inline Floats min(Floats a, Floats b) { return _mm_min_ps(a, b); }
+inline Floats max(Floats a, Floats b) { return _mm_max_ps(a, b); }
+#endif
 
 inline Floats abs(Floats values) { return reinterpret_cast<Floats>(reinterpret_cast<Ints>(values) & 0x7FFFFFFF); }
 
