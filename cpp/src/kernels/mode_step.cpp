@@ -77,14 +77,18 @@ struct alignas(64) Heights {
 void add_location(ModeSums& sums, const Differences& genes, const Heights& heights, const float* gene_weights,
                   float excess, float low_count_cost, float flat, std::size_t n) {
     const float least_variance = excess + least_gene_variance;
+    alignas(64) RunValues worths;
+    for (std::size_t k = 0; k < n; k += lanes<Floats>) {
+        const auto counting = load<Floats>(genes.counting + k);
+        store(worths + k,
+              load<Floats>(gene_weights + k) / (least_variance + counting * (1.0F + low_count_cost * counting)));
+    }
     sum_run_by_fold(n, {&sums.weight, &sums.score, &sums.slope, &sums.noise, &sums.squared_weight},
                     [&](std::size_t k, Floats* totals) {
                         const auto counting = load<Floats>(genes.counting + k);
                         const auto relative = load<Floats>(genes.relative + k);
                         const auto root = load<Floats>(heights.root + k);
-                        const Floats worth = load<Floats>(gene_weights + k) /
-                                             (least_variance + counting * (1.0F + low_count_cost * counting));
-                        const Floats cubed = (worth * root) * (root * root);
+                        const Floats cubed = (load<Floats>(worths + k) * root) * (root * root);
                         const Floats weight = cubed * root;
                         // Far out, `relative` grows more slowly than the log ratio.
                         const Floats steepness =
@@ -141,7 +145,8 @@ void add_discord(const ScaledPair& pair, float lumpiness, float* squares, float*
     const float centre = discord_skew * skew(pair);
     const float excess = 2 * pair.dispersion;
     const auto most = broadcast<Floats>(greatest_square);
-    for_each_run(pair.n_genes, [&](std::size_t begin, std::size_t n) {
+    // By value, or each store would have all of these loaded again.
+    for_each_run(pair.n_genes, [=](std::size_t begin, std::size_t n) {
         const Differences genes(pair, begin, n);
         for (std::size_t k = 0; k < n; k += lanes<Floats>) {
             const auto counting = load<Floats>(genes.counting + k);
