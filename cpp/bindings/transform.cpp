@@ -108,8 +108,8 @@ void bind_transform(py::module_ module) {
         std::vector<double> means;
         std::vector<double> sds;
         for (const Moments& moments : on_matrix(values, n_threads, gene_moments)) {
-            counts.push_back(moments.count);
-            means.push_back(moments.mean);
+            counts.push_back(moments.count());
+            means.push_back(moments.mean());
             sds.push_back(moments.sd());
         }
         return std::tuple(to_array(std::move(counts)), to_array(std::move(means)), to_array(std::move(sds)));

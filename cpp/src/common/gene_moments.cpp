@@ -14,7 +14,7 @@ std::vector<Moments> gene_moments(const AnyMatrixView& matrix, const Execution& 
     });
     const std::size_t n_samples = n_samples_of(matrix);
     for (std::size_t gene = 0; gene < moments.size(); ++gene) {
-        moments[gene].add_zeros(static_cast<double>(n_samples - n_missing[gene]) - moments[gene].count);
+        moments[gene].add(0, static_cast<double>(n_samples - n_missing[gene]) - moments[gene].count());
     }
     return moments;
 }

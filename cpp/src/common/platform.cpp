@@ -32,7 +32,7 @@ void compare_genes(const AnyMatrixView& fresh, const AnyMatrixView& fitted, cons
 double platform_distance(const AnyMatrixView& fresh, const AnyMatrixView& fitted, const Execution& execution) {
     std::vector<double> distances(n_genes_of(fresh), unknown);
     compare_genes(fresh, fitted, execution, [&](std::size_t gene, const Moments& now, const Moments& before) {
-        if (now.count > 0 && before.sd() > 0) distances[gene] = std::abs(now.mean - before.mean) / before.sd();
+        if (now.count() > 0 && before.sd() > 0) distances[gene] = std::abs(now.mean() - before.mean()) / before.sd();
     });
     distances.erase(std::remove_if(distances.begin(), distances.end(), [](double x) { return std::isnan(x); }),
                     distances.end());
@@ -41,9 +41,9 @@ double platform_distance(const AnyMatrixView& fresh, const AnyMatrixView& fitted
 
 void match_platform(const MatrixView& fresh, const AnyMatrixView& fitted, double* out, const Execution& execution) {
     compare_genes(fresh, fitted, execution, [&](std::size_t gene, const Moments& now, const Moments& before) {
-        const double slope = now.sd() > 0 && before.count > 0 ? before.sd() / now.sd() : unknown;
+        const double slope = now.sd() > 0 && before.count() > 0 ? before.sd() / now.sd() : unknown;
         for (std::size_t sample = 0; sample < fresh.n_samples; ++sample) {
-            out[gene * fresh.n_samples + sample] = before.mean + slope * (fresh(gene, sample) - now.mean);
+            out[gene * fresh.n_samples + sample] = before.mean() + slope * (fresh(gene, sample) - now.mean());
         }
     });
 }

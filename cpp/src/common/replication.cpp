@@ -46,7 +46,7 @@ struct Cohort {
         if (const auto* dense = std::get_if<MatrixView>(&matrix)) standardize(*dense, execution);
     }
 
-    [[nodiscard]] bool varies(std::size_t gene) const { return moments[gene].squares > 0; }
+    [[nodiscard]] bool varies(std::size_t gene) const { return moments[gene].squares() > 0; }
 
     /// The squared length of the signed sum of the genes, each centred and at unit length. That is their number plus
     /// the correlations of all ordered pairs.
@@ -59,8 +59,8 @@ struct Cohort {
                 continue;
             }
             // Centring would fill a sparse gene, so all are centred at once below.
-            const double mean = moments[genes[k]].mean;
-            const double weight = signs[k] / std::sqrt(moments[genes[k]].squares);
+            const double mean = moments[genes[k]].mean();
+            const double weight = signs[k] / std::sqrt(moments[genes[k]].squares());
             centre += weight * mean;
             rows_.for_each_nonzero(genes[k], [&](std::size_t sample, double value) {
                 sum[sample] += static_cast<float>(weight * (std::isnan(value) ? mean : value));
@@ -79,9 +79,9 @@ private:
         z_ = Table(matrix.n_genes, matrix.n_samples);
         parallel_rows(matrix.n_genes, matrix.n_samples, execution, phase, [&](std::size_t gene) {
             if (!varies(gene)) return;
-            const double length = std::sqrt(moments[gene].squares);
+            const double length = std::sqrt(moments[gene].squares());
             for (std::size_t sample = 0; sample < matrix.n_samples; ++sample) {
-                const double value = (matrix(gene, sample) - moments[gene].mean) / length;
+                const double value = (matrix(gene, sample) - moments[gene].mean()) / length;
                 z_[gene][sample] = std::isnan(value) ? 0 : static_cast<float>(value);
             }
         });
@@ -94,7 +94,7 @@ private:
         }
         const std::size_t n_strata = std::max<std::size_t>(1, varying.size() / least_stratum_size);
         const auto n_levels = static_cast<std::size_t>(std::sqrt(static_cast<double>(n_strata)));
-        for (const Genes& level : split(varying, n_levels, [&](Index gene) { return moments[gene].mean; })) {
+        for (const Genes& level : split(varying, n_levels, [&](Index gene) { return moments[gene].mean(); })) {
             for (Genes& stratum : split(level, n_strata / n_levels, [&](Index gene) { return moments[gene].sd(); })) {
                 for (const Index gene : stratum) stratum_of[gene] = strata.size();
                 strata.push_back(std::move(stratum));
@@ -148,10 +148,10 @@ Replication test_one(const Cohort& cohort, const Signature& signature, const Rep
     }
     const double observed = cohort.squared_sum(genes, signs);
     const auto count = static_cast<double>(genes.size());
-    Replication result{(observed / count - 1) / (count - 1), (sums.mean / count - 1) / (count - 1)};
+    Replication result{(observed / count - 1) / (count - 1), (sums.mean() / count - 1) / (count - 1)};
     constexpr double rounding = 1e-5;
-    if (roots.sd() <= rounding * roots.mean) return result;  // There are no other genes to draw.
-    result.z_score = (std::cbrt(observed) - roots.mean) / roots.sd();
+    if (roots.sd() <= rounding * roots.mean()) return result;  // There are no other genes to draw.
+    result.z_score = (std::cbrt(observed) - roots.mean()) / roots.sd();
     result.p_value = std::min(1.0, std::erfc(result.z_score / std::sqrt(2.0)));
     return result;
 }

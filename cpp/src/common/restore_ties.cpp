@@ -216,9 +216,9 @@ std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double
             const std::vector<std::size_t> positions = positions_with(original, rows, gene, value);
             Moments moments;
             for (const std::size_t position : positions) moments.add(logs[position]);
-            if (!(moments.squares > 0)) continue;
-            for (const std::size_t position : positions) logs[position] = moments.mean;
-            by_gene[gene].push_back({static_cast<Index>(gene), value, moments.mean});
+            if (!(moments.squares() > 0)) continue;
+            for (const std::size_t position : positions) logs[position] = moments.mean();
+            by_gene[gene].push_back({static_cast<Index>(gene), value, moments.mean()});
         }
     });
     std::vector<Tie> ties;

@@ -90,10 +90,10 @@ void fit_references(Signatures& signatures, const std::vector<Index>& candidates
             moments.add(value);
             --n_zeros;
         });
-        moments.add_zeros(n_zeros);
-        if (moments.squares > 0 && std::isfinite(moments.mean)) {
+        moments.add(0, n_zeros);
+        if (moments.squares() > 0 && std::isfinite(moments.mean())) {
             signatures.reference_genes.push_back(gene);
-            signatures.reference_means.push_back(moments.mean);
+            signatures.reference_means.push_back(moments.mean());
         }
     }
     if (signatures.reference_genes.size() >= least_references) return;

@@ -166,24 +166,29 @@ Signature fit_levels(const GeneRows& rows, const Tile& tile, const std::vector<c
         double zeros_inside = n_inside;
         double zeros_outside = static_cast<double>(is_inside.size()) - n_inside;
         rows.for_each_nonzero(gene, [&](std::size_t sample, double value) {
-            (is_inside[sample] != 0 ? inside : outside).add(value);
-            --(is_inside[sample] != 0 ? zeros_inside : zeros_outside);
+            if (is_inside[sample] != 0) {
+                inside.add(value);
+                --zeros_inside;
+            } else {
+                outside.add(value);
+                --zeros_outside;
+            }
         });
-        inside.add_zeros(zeros_inside);
-        outside.add_zeros(zeros_outside);
-        const double effect = inside.count > 0 && outside.count > 0 ? inside.mean - outside.mean : 0;
-        const double count = inside.count + outside.count;
+        inside.add(0, zeros_inside);
+        outside.add(0, zeros_outside);
+        const double effect = inside.count() > 0 && outside.count() > 0 ? inside.mean() - outside.mean() : 0;
+        const double count = inside.count() + outside.count();
         const double squares =
-            inside.squares + outside.squares + effect * effect * inside.count * outside.count / count;
-        signature.baselines.push_back(outside.count > 0 ? outside.mean : inside.mean);
+            inside.squares() + outside.squares() + effect * effect * inside.count() * outside.count() / count;
+        signature.baselines.push_back(outside.count() > 0 ? outside.mean() : inside.mean());
         signature.effects.push_back(effect);
         signature.weights.push_back(squares > 0 ? effect * std::sqrt(count / squares) : 0);
     }
     Moments inside;
     Moments outside;
     for (std::size_t k = 0; k < shifts.size(); ++k) (is_inside[k] != 0 ? inside : outside).add(shifts[k]);
-    signature.shift_baseline = outside.mean;
-    signature.shift_effect = inside.mean - outside.mean;
+    signature.shift_baseline = outside.mean();
+    signature.shift_effect = inside.mean() - outside.mean();
     return signature;
 }
 
@@ -256,8 +261,8 @@ Signature with_profile(Signature signature, const Excerpt& excerpt) {
     });
     signature.genes = genes;
     for (std::size_t k = 0; k < excerpt.n_genes; ++k) {
-        signature.misfits_inside.push_back(inside[k].mean);
-        signature.misfits_outside.push_back(outside[k].mean);
+        signature.misfits_inside.push_back(inside[k].mean());
+        signature.misfits_outside.push_back(outside[k].mean());
     }
     return signature;
 }

@@ -2,6 +2,7 @@
 
 #include "bicluster/programmes/constants.hpp"
 #include "bicluster/programmes/strata.hpp"
+#include "genetile/gene_moments.hpp"
 #include "parallel.hpp"
 
 namespace genetile::search {
@@ -145,12 +146,16 @@ std::unique_ptr<Standardized> standardize_sparse(const Centred& centred, const M
     std::vector<float> with_depths(x.n_rows());
     parallel_rows(x.n_rows(), x.values.size() / x.n_rows(), execution, phase, [&](std::size_t gene) {
         const Row row = x[gene];
-        const double mean = product_of(row, rows->ones.data()) / static_cast<double>(x.n_samples);
-        double squares = mean * mean * static_cast<double>(x.n_samples - row.size);
-        for (std::size_t k = 0; k < row.size; ++k) squares += (row.values[k] - mean) * (row.values[k] - mean);
-        means[gene] = static_cast<float>(mean);
-        lengths[gene] = static_cast<float>(std::sqrt(squares));
-        with_depths[gene] = product_of(row, rows->depths.data());
+        Moments moments;
+        double product = 0;
+        for (std::size_t k = 0; k < row.size; ++k) {
+            moments.add(row.values[k]);
+            product += row.values[k] * rows->depths[row.samples[k]];
+        }
+        moments.add(0, static_cast<double>(x.n_samples - row.size));
+        means[gene] = static_cast<float>(moments.mean());
+        lengths[gene] = static_cast<float>(std::sqrt(moments.squares()));
+        with_depths[gene] = static_cast<float>(product);
     });
     const Strata strata(centred);
     std::vector<float> trends = strata.usual_trends(with_depths, lengths);
