@@ -18,7 +18,7 @@ Values: TypeAlias = Any
 """An aligned float64 ndarray of any strides, or a canonical float64 CSC array. The core takes either."""
 
 _REAL_KINDS = "biuf"
-_CELLS_PER_SCAN = 2**22
+_CELLS_PER_SCAN = 2**18
 
 
 @dataclass(frozen=True)
@@ -266,10 +266,9 @@ def _from_objects(cells: np.ndarray, genes: pd.Index, samples: pd.Index) -> np.n
 
 def _first_infinite(values: Any) -> tuple[int, int] | None:
     if is_sparse(values):
-        stored = np.flatnonzero(np.isinf(values.data))
-        if not stored.size:
+        if not (cell := _first_infinite(values.data[:, None])):
             return None
-        return int(values.indices[stored[0]]), int(np.searchsorted(values.indptr, stored[0], side="right")) - 1
+        return int(values.indices[cell[0]]), int(np.searchsorted(values.indptr, cell[0], side="right")) - 1
     step = max(1, _CELLS_PER_SCAN // values.shape[1])
     for begin in range(0, len(values), step):
         infinite = np.isinf(values[begin : begin + step])

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -187,7 +188,7 @@ std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double
         whole.n_fractions += range.n_fractions;
     }
     const bool seeks_piles = scale != Scale::counts || whole.n_fractions > 0;
-    const Resolution resolution(original, scale);
+    const auto resolution = seeks_piles ? std::make_optional<Resolution>(original, scale) : std::nullopt;
     // Some gene has to hold the least value and the greatest, so it takes two genes to show a limit.
     const auto is_shared = [&](double Range::* end) {
         return std::count_if(ranges.begin(), ranges.end(), [&](const Range& own) { return own.*end == whole.*end; }) >
@@ -210,7 +211,7 @@ std::vector<Tie> restore_ties(const AnyMatrixView& original, Scale scale, double
     const GeneRows rows(original, wanted, execution, phase);
     std::vector<std::vector<Tie>> by_gene(ranges.size());
     parallel_rows(ranges.size(), rows.n_samples(), execution, phase, [&](std::size_t gene) {
-        Numbers values = seeks_piles ? piled_values(runs_of(rows, gene), resolution) : Numbers();
+        Numbers values = resolution ? piled_values(runs_of(rows, gene), *resolution) : Numbers();
         for (const double limit : limits_reached(gene)) values.push_back(limit);
         for (const double value : values) {
             const std::vector<std::size_t> positions = positions_with(original, rows, gene, value);

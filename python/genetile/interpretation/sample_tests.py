@@ -86,7 +86,7 @@ def _rank_tests(column: pd.Series, masks: np.ndarray) -> Iterator[tuple[int, Out
     from scipy.stats import mannwhitneyu
 
     order = np.argsort(column.to_numpy())
-    values, ranks = column.to_numpy()[order], column.rank().to_numpy()[order] - (len(column) + 1) / 2
+    values, ranks = column.to_numpy()[order], _ranks(column.to_numpy())[order] - (len(column) + 1) / 2
     exact, squares = len(values) <= _MOST_SAMPLES_FOR_EXACT_RANK_TEST and column.is_unique, np.sum(ranks**2)
     for k, mask, n_inside, n_outside in _splits(masks[:, order]):
         inside, outside, excess = values[mask], values[~mask], ranks[mask].sum()
@@ -121,8 +121,14 @@ def _by_number(scores: Scores, standardized: np.ndarray) -> Outcome:
 
 
 def _standardized(values: np.ndarray) -> np.ndarray:
-    compared = values if len(values) <= _MOST_SAMPLES_FOR_T_TEST else pd.Series(values).rank().to_numpy()
+    compared = values if len(values) <= _MOST_SAMPLES_FOR_T_TEST else _ranks(values)
     return np.asarray((compared - compared.mean()) / compared.std())
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """pandas and SciPy give the same by a stable sort, which takes three times as long."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - (counts - 1) / 2)[places])
 
 
 def _tail(correlation: float, n_samples: int) -> float:

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view phase = "standardizing";
 /// Products take so many samples and genes at a time, whose parts of the dense tables then stay in the cache.
 constexpr std::size_t sample_band = 1024;
-constexpr std::size_t gene_band = 256;
+constexpr std::size_t gene_band = 1024;
 
 float product_of(const Row& row, const float* profile) {
     double sum = 0;
@@ -90,12 +90,13 @@ struct ImplicitRows : Standardized {
             add_scaled(shared[1], right[sample], depths[sample], width);
         }
         Table result(n_rows, width);
-        parallel_for((n_rows + gene_band - 1) / gene_band, execution, phase, [&](std::size_t task, unsigned) {
-            const std::size_t end = std::min(n_rows, (task + 1) * gene_band);
-            for_each_piece(task * gene_band, end, 0, n_samples, [&](std::size_t gene, const Row& piece) {
+        const std::size_t band = std::min(gene_band, 1 + n_rows / worker_count(n_rows, execution));
+        parallel_for((n_rows + band - 1) / band, execution, phase, [&](std::size_t task, unsigned) {
+            const std::size_t end = std::min(n_rows, (task + 1) * band);
+            for_each_piece(task * band, end, 0, n_samples, [&](std::size_t gene, const Row& piece) {
                 add_rows(result[gene], right, piece.samples, piece.values, piece.size);
             });
-            for (std::size_t gene = task * gene_band; gene < end; ++gene) {
+            for (std::size_t gene = task * band; gene < end; ++gene) {
                 for (std::size_t k = 0; k < width; ++k) result[gene][k] *= terms[gene].weight;
                 add_scaled(result[gene], shared[0], terms[gene].constant, width);
                 add_scaled(result[gene], shared[1], terms[gene].trend, width);
