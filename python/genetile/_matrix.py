@@ -3,7 +3,7 @@
 import copy
 import os
 import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias, cast
@@ -32,7 +32,7 @@ class Matrix:
     declared_scale: str | None = None
     """What the input states about itself: "counts", "linear", "log2", "ln" or "log10"."""
     owns_indices: bool = field(default=False, compare=False)
-    """Whether sparse `values` have indices that the caller cannot reach, and that a result may therefore keep."""
+    """Whether a result may keep the indices of sparse `values`, as when the caller cannot reach them."""
 
 
 def as_matrix(X: Any, *, keep_sparse: bool = False) -> Matrix:
@@ -106,13 +106,13 @@ def with_stored(sparse: Values, stored: np.ndarray) -> Values:
     return result
 
 
-def with_own_indices(matrix: Matrix) -> Matrix:
+def with_own_indices(values: Values) -> Values:
     """SciPy rewrites indices in place, as in `eliminate_zeros`, which would corrupt a matrix that shares them."""
-    if not is_sparse(matrix.values):
-        return matrix
-    values = copy.copy(matrix.values)
+    if not is_sparse(values):
+        return values
+    values = copy.copy(values)
     values.indices, values.indptr = values.indices.copy(), values.indptr.copy()
-    return replace(matrix, values=values)
+    return values
 
 
 def as_dense(values: Values) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Sparse input stays sparse, and gives what the dense matrix gives."""
 
 import tracemalloc
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -150,9 +151,11 @@ def test_moments_and_scores_are_the_plain_formulas(seed):
 
 def test_the_input_is_neither_changed_nor_kept():
     stored = sparse.csc_array(cells().to_numpy())
-    for normalize in (True, False):
-        logs = gt.analyze(stored, normalize=normalize).log_matrix.values
-        assert not any(np.shares_memory(getattr(logs, part), getattr(stored, part)) for part in ("data", "indices"))
+    whole, only_scaled = gt.analyze(stored), gt.analyze(stored, method=None)
+    logs = [whole.log_matrix.values, gt.analyze(stored, normalize=False).log_matrix.values]
+    kept = [*logs, whole.centralization.normalized, only_scaled.centralization.normalized]
+    for first, second in combinations([stored, *kept], 2):
+        assert not any(np.shares_memory(getattr(first, part), getattr(second, part)) for part in ("data", "indices"))
     unsorted = sparse.csc_array((np.array([1, 200, 200], np.uint8), [2, 0, 0], [0, 3]), shape=(3, 1))
     assert as_matrix(unsorted, keep_sparse=True).values.toarray().ravel().tolist() == [400, 0, 1]
     assert unsorted.indices.tolist() == [2, 0, 0]

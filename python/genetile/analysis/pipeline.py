@@ -128,6 +128,8 @@ def analyze(
     sheet = analysis.sample_annotations if inputs.annotations is None else inputs.annotations
     covariates = read_covariates(sheet, adjust)
 
+    # Until the search has freed its memory, all sparse matrices share the input's indices.
+    matrix, is_borrowed = replace(matrix, owns_indices=True), not matrix.owns_indices
     analysis, taken = _normalized(analysis, matrix, scale, normalize, searched=method is not None, **running)
     steps = {"scale": taken, "normalize": normalize is not False, "method": method}
     analysis = replace(analysis, options={"analyze": steps, **analysis.options})
@@ -137,7 +139,8 @@ def analyze(
     del matrix  # a float64 copy of narrower values, which would stay through the search
     if method is not None and analysis.log_matrix is not None:
         found = _SEARCHES[method](analysis.log_matrix, **search, seed=seed, **running)
-        analysis = replace(analysis, biclusters=found, log_matrix=with_own_indices(analysis.log_matrix))
+        analysis = replace(analysis, biclusters=found)
+    analysis = _unshared(analysis, is_borrowed=is_borrowed)
     if stability:
         analysis = _with_stability(analysis, stability, search, n_threads, progress)
     return interpreter.apply(analysis, n_threads, progress)
@@ -176,6 +179,15 @@ def _with_logs(analysis: Analysis, matrix: Matrix, covariates: Covariates | None
         logs = covariates.removed_from(logs, n_threads)
         analysis = _recorded(analysis, covariates.note, {"adjust": covariates.names, "adjustment": covariates.note})
     return replace(analysis, log_matrix=Matrix(logs, matrix.genes, matrix.samples, labelled=True), ties=ties)
+
+
+def _unshared(analysis: Analysis, *, is_borrowed: bool) -> Analysis:
+    fit, logs = analysis.centralization, analysis.log_matrix
+    if fit is not None and is_borrowed:
+        fit = replace(fit, normalized=with_own_indices(fit.normalized))
+    if logs is not None:
+        logs = replace(logs, values=with_own_indices(logs.values))
+    return replace(analysis, centralization=fit, log_matrix=logs)
 
 
 def _recorded(analysis: Analysis, note: str, steps: Mapping[str, Any]) -> Analysis:

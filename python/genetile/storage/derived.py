@@ -44,8 +44,8 @@ def with_derived(analysis: Analysis) -> Analysis:
         return analysis
     logs = _derived_logs(analysis)
     stored_values(logs).put(corrections.positions, corrections.values)
-    matrix = Matrix(logs, analysis.biclusters.genes, analysis.biclusters.samples, labelled=True)
-    return replace(analysis, log_matrix=with_own_indices(matrix))
+    matrix = Matrix(with_own_indices(logs), analysis.biclusters.genes, analysis.biclusters.samples, labelled=True)
+    return replace(analysis, log_matrix=matrix)
 
 
 def _with_counts(analysis: Analysis) -> Analysis:
