@@ -250,6 +250,25 @@ def test_pools_depend_on_neither_order_nor_threads_nor_storage(cells, unit):
     assert np.array_equal(fit.genes.weight, expected.genes.weight[genes])
 
 
+def test_new_cells_are_placed_through_the_pools_of_the_fitted_ones():
+    X, truth = counts(n_genes=4000, n_samples=1100, level=-3)
+    X[-1] = 0
+    fit, new = gt.centralize(sparse.csc_array(X[:, :1000])), X[:, 1000:]
+    placed = fit.place(sparse.csc_array(new))
+    assert np.sqrt(np.mean((np.log2(placed.factors) - truth[1000:] + truth[:1000].mean()) ** 2)) < 0.1
+    assert np.array_equal(fit.place(new[:, :3]).factors, placed.factors[:3])
+    np.testing.assert_allclose(fit.place(3 * X[:, :5]).factors, 3 * fit.factors[:5], rtol=1e-6)
+
+    unseen, rare = ~X[:, :1000].any(axis=1), X.mean(axis=1) < 0.05
+    assert np.array_equal(fit.place(np.where(unseen[:, None], 900, new[:, :3])).factors, placed.factors[:3])
+    gapped = np.where(rare[:, None], np.nan, new[:, :20])
+    assert np.abs(np.log2(fit.place(gapped).factors / placed.factors[:20])).mean() < 0.1
+    lone = np.full(len(X), np.nan)
+    lone[np.flatnonzero(rare & ~unseen)[0]] = 1
+    with pytest.raises(ValueError, match="no fitted sample shares"):
+        fit.place(lone[:, None])
+
+
 def test_a_missing_count_is_not_pooled_as_a_zero(cells):
     X = cells[0].copy()
     X[np.argsort(X.sum(axis=1))[:3000], 0] = np.nan

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <optional>
 
 #include "centralize/canonical_order.hpp"
 #include "centralize/diagnostics.hpp"
 #include "centralize/fit.hpp"
+#include "centralize/pools.hpp"
 #include "genetile/centralize.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
@@ -29,8 +31,9 @@ std::vector<Integer> first_integers(std::size_t n) {
 }
 
 /// With every gene in its place, so that fresh and fitted samples match.
-Columns all_genes_of(const Source& source, const CentralizeOptions& options, const Execution& execution) {
-    Columns columns(source, options, execution);
+Columns all_genes_of(const Source& source, const std::optional<GenePools>& pools, const CentralizeOptions& options,
+                     const Execution& execution) {
+    Columns columns = pools ? pools->columns(source, options, execution) : Columns(source, options, execution);
     columns.keep_genes(first_integers<std::uint32_t>(columns.n_genes()), execution);
     return columns;
 }
@@ -56,6 +59,7 @@ public:
           least_shared_(least_shared_genes(fitted_, options_)) {
         options_.min_shared_genes = least_shared_;
         options_.partners = all_partners;
+        for (const std::size_t k : order_) by_n_usable_.emplace(fitted_[k].n_usable, k);
     }
 
     [[nodiscard]] Placement place(const Columns& fresh, std::size_t sample) const {
@@ -96,7 +100,8 @@ private:
 
     /// A multiple of a fitted sample gets that multiple of its factor.
     [[nodiscard]] std::optional<double> exact(const Column& column) const {
-        for (const std::size_t k : order_) {
+        for (auto [next, end] = by_n_usable_.equal_range(column.n_usable); next != end; ++next) {
+            const std::size_t k = next->second;
             if (proportional(column, fitted_[k], fitted_.length())) {
                 return std::log2(factors_[k]) + (column.offset - fitted_[k].offset);
             }
@@ -116,6 +121,7 @@ private:
 
     Columns fitted_;
     std::vector<std::size_t> order_;
+    std::multimap<std::size_t, std::size_t> by_n_usable_;
     std::vector<double> factors_;
     CentralizeOptions options_;
     std::size_t least_shared_;
@@ -131,8 +137,9 @@ Centralization place_samples(const AnyMatrixView& fresh, const AnyMatrixView& fi
     const Source fitted_source(fitted, options.control_genes);
     require(fresh_source.n_rows() == fitted_source.n_rows(), "fresh and fitted samples must have the same genes");
     require_factors(factors, fitted_source.n_samples());
-    const Columns columns = all_genes_of(fresh_source, options, execution);
-    const Placer placer(all_genes_of(fitted_source, options, execution), factors, options, execution);
+    const std::optional<GenePools> pools = GenePools::find(fitted_source, options, execution);
+    const Columns columns = all_genes_of(fresh_source, pools, options, execution);
+    const Placer placer(all_genes_of(fitted_source, pools, options, execution), factors, options, execution);
 
     std::vector<Placement> placements(columns.n_samples());
     parallel_for(placements.size(), execution, "placing samples",

@@ -109,13 +109,17 @@ Columns GenePools::columns(const Source& source, const CentralizeOptions& option
         std::size_t n_usable = 0;
         for_each_count(sample, source.n_genes(), [&](std::size_t gene, double count) {
             const Place place = places_[gene];
+            if (count < 0 || std::isinf(count)) reject_count(count, source.row_of(gene), sample.index);
+            if (place.rank == 0) return;
             sums[place.row] += rounded(count);
+            if (std::isnan(count)) return;
             detected[place.rank / 32] |= 1U << (place.rank % 32);
             ++n_usable;
         });
         Column column = prepare({sample.index, sample.worker, sums.data(), sums.size()},
                                 block.part(sample.index * length, length), source, options);
-        column.n_usable = n_usable;
+        if (column.n_usable == 0) detected.assign(detected.size(), 0);  // Each of its pools has a missing count.
+        if (column.n_usable > 0) column.n_usable = n_usable;
         column.detected = std::make_shared<const std::vector<std::uint32_t>>(std::move(detected));
         columns[sample.index] = std::make_shared<const Column>(std::move(column));
     });

@@ -23,6 +23,7 @@ public:
     /// The number of the source's genes that have a count.
     [[nodiscard]] std::size_t n_detected() const { return n_detected_; }
 
+    /// The source may hold other samples than the pools were found in. Genes that those never had are left out.
     [[nodiscard]] Columns columns(const Source& source, const CentralizeOptions& options,
                                   const Execution& execution) const;
 

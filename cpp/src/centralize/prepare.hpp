@@ -13,4 +13,7 @@ inline bool models_counts(const CentralizeOptions& options) {
 /// `room` is for its values, and as long as the sample.
 Column prepare(const SampleValues& sample, SharedFloats room, const Source& source, const CentralizeOptions& options);
 
+/// For one that is negative or infinite.
+[[noreturn]] void reject_count(double count, std::size_t gene, std::size_t sample);
+
 }  // namespace genetile::centralization
