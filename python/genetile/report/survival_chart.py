@@ -34,6 +34,11 @@ def survival_chart(bicluster: Bicluster, outcomes: Outcomes) -> SurvivalChart:
 def _path(curve: Curve, longest: float) -> str:
     """Points that fall on one pixel are drawn once, which bounds the size."""
     pixels = np.column_stack([curve.times / longest * _WIDTH, (1 - curve.shares) * _HEIGHT]).round().astype(int)
-    steps = dict.fromkeys(f"H{x}V{y}" for x, y in pixels)
-    ticks = dict.fromkeys(f"M{x} {y - 3}v6" for x, y in pixels[curve.censored])
+    steps = (f"H{x}V{y}" for x, y in _distinct(pixels))
+    ticks = (f"M{x} {y - 3}v6" for x, y in _distinct(pixels[curve.censored]))
     return "".join(["M0 0", *steps, *ticks])
+
+
+def _distinct(pixels: np.ndarray) -> np.ndarray:
+    """A curve never turns back, so equal points are neighbours."""
+    return np.asarray(pixels[np.diff(pixels, axis=0, prepend=-1).any(axis=1)])

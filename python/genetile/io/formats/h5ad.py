@@ -113,7 +113,8 @@ def write_h5ad(dataset: Dataset, path: Path) -> None:
     anndata = import_extra("anndata", extra="anndata", purpose="writing .h5ad")
     values = to_float_matrix(dataset.values, keep_sparse=True).values
     obs, var = storable(dataset.sample_annotations), storable(dataset.gene_annotations)
-    anndata.AnnData(values.T, obs=obs, var=var).write_h5ad(path, compression="gzip" if is_sparse(values) else None)
+    packing = {"compression": "gzip", "compression_opts": 1} if is_sparse(values) else {}
+    anndata.AnnData(values.T, obs=obs, var=var).write_h5ad(path, **packing)
 
 
 def storable(frame: pd.DataFrame) -> pd.DataFrame:
