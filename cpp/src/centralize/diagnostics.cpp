@@ -5,7 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "centralize/selection.hpp"
+#include "common/order.hpp"
 
 namespace genetile::centralization {
 namespace {

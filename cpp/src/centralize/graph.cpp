@@ -6,7 +6,7 @@
 
 #include "centralize/laplacian.hpp"
 #include "centralize/prepare.hpp"
-#include "centralize/selection.hpp"
+#include "common/order.hpp"
 #include "parallel.hpp"
 #include "random.hpp"
 #include "require.hpp"

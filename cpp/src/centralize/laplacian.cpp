@@ -7,7 +7,7 @@
 #include <numeric>
 #include <string>
 
-#include "centralize/selection.hpp"
+#include "common/order.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "centralize/selection.hpp"
+#include "common/order.hpp"
 #include "kernels/column_values.hpp"
 #include "require.hpp"
 

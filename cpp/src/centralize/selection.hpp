@@ -1,20 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <limits>
 #include <vector>
 
 namespace genetile::centralization {
-
-/// The value at that share of the way from the least to the greatest, rounded down to a rank. NaN if there is none.
-template <typename T>
-T quantile(std::vector<T> values, double share) {
-    if (values.empty()) return std::numeric_limits<T>::quiet_NaN();
-    const auto rank = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-    std::nth_element(values.begin(), rank, values.end());
-    return *rank;
-}
 
 /// Finds the values of given ranks without sorting. Keeps its scratch space between calls.
 class Selector {

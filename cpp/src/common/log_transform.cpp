@@ -20,8 +20,8 @@ namespace {
 
 constexpr std::string_view phase = "transforming";
 
-/// Interpolated between ranks, and 0 if there are no values. Reorders `values`.
-double quantile(std::vector<double>& values, double share) {
+/// 0 if there are no values. Reorders `values`.
+double interpolated_quantile(std::vector<double>& values, double share) {
     if (values.empty()) return 0;
     const double place = share * static_cast<double>(values.size() - 1);
     const auto rank = static_cast<std::size_t>(place);
@@ -46,7 +46,8 @@ double noise_level(const AnyMatrixView& matrix, const Execution& execution) {
             if (!std::isnan(value)) (value < 0 ? negative : positive).push_back(std::abs(value));
         });
     }
-    const double level = std::max(mad_to_sd * quantile(negative, 0.5), quantile(positive, faint_share));
+    const double level =
+        std::max(mad_to_sd * interpolated_quantile(negative, 0.5), interpolated_quantile(positive, faint_share));
     return level > 0 ? level : 1;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,13 @@ T nth(std::vector<T>& values, std::size_t rank) {
 template <typename T>
 T median(std::vector<T>& values, T fallback = 0) {
     return values.empty() ? fallback : nth(values, values.size() / 2);
+}
+
+/// The value at that share of the way from the least to the greatest, rounded down to a rank. NaN if there is none.
+template <typename T>
+T quantile(std::vector<T> values, double share) {
+    if (values.empty()) return std::numeric_limits<T>::quiet_NaN();
+    return nth(values, static_cast<std::size_t>(share * static_cast<double>(values.size() - 1)));
 }
 
 /// The positions below `count`, by ascending `key(position)`, and the earlier first among equals.
