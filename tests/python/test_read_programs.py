@@ -208,7 +208,16 @@ def test_cell_ranger_files_that_do_not_fit(saved):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("\n", "\r\n"), (" ", "\t"), (" ", "   "), ("\n", " \n\n"), ("%%", "\ufeff%%"), (" 3\n", " 3.0e+00\n")],
+    [
+        ("\n", "\r\n"),
+        (" ", "\t"),
+        (" ", "   "),
+        ("\n", " \n\n"),
+        ("%%", "\ufeff%%"),
+        (" 3\n", " 3.0e+00\n"),
+        ("\n", "\r"),
+        ("3 3 6\n", "3 3 6e+00\n% µ\n"),
+    ],
 )
 def test_matrix_market_as_other_programs_write_it(saved, monkeypatch, old, new):
     monkeypatch.setattr("genetile.io.formats.matrix_market._BYTES_PER_PIECE", 4)
@@ -217,12 +226,27 @@ def test_matrix_market_as_other_programs_write_it(saved, monkeypatch, old, new):
     np.testing.assert_array_equal(gt.read(matrix).sparse.to_dense(), CELLS.toarray()[:2])
 
 
-@pytest.mark.parametrize("entry", ["1 1 7,5", "1 1.5 7", "1 1", "0 1 7", "1 4 7", "1 1 7\0", "1 1e10 7", "1 nan 7"])
+@pytest.mark.parametrize(
+    "entry", ["1 1 7,5", "1 1.5 7", "1 1", "1 1\n2 2 1 3", "0 1 7", "1 4 7", "1 1 7\0", "1 1e10 7", "1 nan 7"]
+)
 def test_a_bad_matrix_market_entry_is_refused(saved, entry):
     matrix = cell_ranger_folder(saved)
     matrix.write_bytes(gzip.compress(gzip.decompress(matrix.read_bytes()).replace(b"1 1 1", entry.encode())))
     with pytest.raises(ValueError, match="cannot be read as Matrix Market"):
         gt.read(matrix)
+
+
+def test_half_of_a_symmetric_matrix_is_refused(saved):
+    matrix = cell_ranger_folder(saved)
+    matrix.write_bytes(gzip.compress(gzip.decompress(matrix.read_bytes()).replace(b"general", b"symmetric")))
+    with pytest.raises(ValueError, match="stored as a symmetric"):
+        gt.read(matrix)
+
+
+def test_na_in_matrix_market_is_missing(saved):
+    matrix = cell_ranger_folder(saved)
+    matrix.write_bytes(gzip.compress(gzip.decompress(matrix.read_bytes()).replace(b"1 1 1", b"1 1 NA")))
+    np.testing.assert_array_equal(gt.read(matrix).sparse.to_dense(), [[np.nan, 0, 3], [0, 0, 5]])
 
 
 def test_published_cell_ranger_output(real_data):

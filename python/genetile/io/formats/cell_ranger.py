@@ -44,9 +44,10 @@ def read_folder(matrix: Path, options: ReadOptions) -> Dataset:
     _require_filtered(len(barcodes))
     declared, rows, columns, counts = read_entries(read_bytes(matrix), options.workers)
     if declared != (len(features), len(barcodes), len(counts)):
+        stated = "{:.0f} features, {:.0f} barcodes and {:.0f} entries".format(*declared)
         raise ValueError(
-            f"the matrix declares {declared[0]} features, {declared[1]} barcodes and {declared[2]} entries, but "
-            f"there are {len(features)}, {len(barcodes)} and {len(counts)}; a file is incomplete, or from another run"
+            f"the matrix declares {stated}, but there are {len(features)}, {len(barcodes)} and {len(counts)}; "
+            "a file is incomplete, or from another run"
         )
     with blaming_the_file("read as Matrix Market"):
         cells = csc_array((counts, (rows, columns)), (len(features), len(barcodes)))
