@@ -11,6 +11,7 @@ import pytest
 from scipy import sparse
 
 import genetile as gt
+from genetile._matrix import as_matrix
 from reference.centralization_mode import Estimator
 
 both_kinds = pytest.mark.parametrize("estimator", ["mode", "median"])
@@ -257,16 +258,27 @@ def test_new_cells_are_placed_through_the_pools_of_the_fitted_ones():
     placed = fit.place(sparse.csc_array(new))
     assert np.sqrt(np.mean((np.log2(placed.factors) - truth[1000:] + truth[:1000].mean()) ** 2)) < 0.1
     assert np.array_equal(fit.place(new[:, :3]).factors, placed.factors[:3])
-    np.testing.assert_allclose(fit.place(3 * X[:, :5]).factors, 3 * fit.factors[:5], rtol=1e-6)
+    for times in 3, 0.01:
+        np.testing.assert_allclose(fit.place(times * X[:, :5]).factors, times * fit.factors[:5], rtol=1e-5)
 
-    unseen, rare = ~X[:, :1000].any(axis=1), X.mean(axis=1) < 0.05
+    unseen = ~X[:, :1000].any(axis=1)
     assert np.array_equal(fit.place(np.where(unseen[:, None], 900, new[:, :3])).factors, placed.factors[:3])
-    gapped = np.where(rare[:, None], np.nan, new[:, :20])
-    assert np.abs(np.log2(fit.place(gapped).factors / placed.factors[:20])).mean() < 0.1
-    lone = np.full(len(X), np.nan)
-    lone[np.flatnonzero(rare & ~unseen)[0]] = 1
-    with pytest.raises(ValueError, match="no fitted sample shares"):
-        fit.place(lone[:, None])
+    gapped = new[:, :20].copy()
+    gapped[np.argsort(X.sum(axis=1))[-600:], :10] = gapped[::3, :10] = np.nan
+    factors = fit.place(gapped).factors
+    assert np.abs(np.log2(factors[:10] / placed.factors[:10])).mean() < 0.2
+    assert np.array_equal(factors[10:], placed.factors[10:20])
+
+
+@pytest.mark.parametrize("n_lacking", [450, 490, 600])
+def test_cells_that_lack_the_common_genes_stay_near_their_library_size(real_data, n_lacking):
+    X = as_matrix(gt.read(real_data / "truth/sc_pbmc4k/matrix.h5ad").iloc[:, ::2]).values
+    lacking = X[:, :20].copy()
+    lacking[np.argsort(X.sum(axis=1))[-n_lacking:]] = 0
+    fit, joint = gt.centralize(X), gt.centralize(np.hstack([lacking, X])).factors
+    shares = lacking.sum(axis=0) / X[:, :20].sum(axis=0)
+    for ratios in fit.place(lacking).factors / fit.factors[:20], joint[:20] / joint[20:40]:
+        assert np.abs(np.log2(ratios / shares)).max() < 1.5
 
 
 def test_a_missing_count_is_not_pooled_as_a_zero(cells):

@@ -55,6 +55,23 @@ double shared_dispersion(const Columns& columns, const PairRatio& pair, const fl
     return std::fmax(0, (spread * spread) - (counting / all)) / 2;
 }
 
+/// For each pair, how many genes of those that the sharp fit rests on are detected in both samples. Pools are not.
+std::vector<std::uint32_t> single_genes_shared(const Columns& columns, const Graph& graph) {
+    if (!columns.has_pools()) return graph.n_shared;
+    std::vector<std::uint32_t> is_single(columns.length() / 32);
+    for (std::size_t gene = 0; gene < columns.n_genes(); ++gene) {
+        if (!columns.is_pool(gene)) is_single[gene / 32] |= 1U << (gene % 32);
+    }
+    std::vector<std::uint32_t> counts(graph.pairs.size());
+    for (std::size_t k = 0; k < counts.size(); ++k) {
+        const std::vector<std::uint32_t>& a = columns[graph.pairs[k].a].usable;
+        const std::vector<std::uint32_t>& b = columns[graph.pairs[k].b].usable;
+        for (std::size_t word = 0; word < a.size(); ++word)
+            counts[k] += __builtin_popcount(a[word] & b[word] & is_single[word]);
+    }
+    return counts;
+}
+
 }  // namespace
 
 std::vector<double> plain_ratios(const Columns& columns, const std::vector<PairRatio>& pairs, bool counts,
@@ -83,13 +100,14 @@ void shrink_weak_pairs(Comparison& comparison, const Columns& columns, const Gra
     const auto window_dispersion = [&](std::size_t k) {
         return comparison.gene_variances[k] / (2 * log2_of_e * log2_of_e);
     };
+    const std::vector<std::uint32_t> n_telling = single_genes_shared(columns, graph);
     const auto weakness = [&](std::size_t k, double dispersion) {
         const double n_shared = graph.n_shared[k];
         const double overlap =
             n_shared / static_cast<double>(std::min(columns[pairs[k].a].n_usable, columns[pairs[k].b].n_usable));
         const double gap = pairs[k].log2_ratio - plain[k];
         const double discordance = dispersion / (overlap * overlap);
-        const double scarcity = std::pow(tuning::few_shared_genes / n_shared, 2);
+        const double scarcity = std::pow(tuning::few_shared_genes / std::max(n_telling[k], 1U), 2);
         return (pairs[k].variance * discordance * discordance / tuning::weak_evidence) +
                ((1 - overlap) * scarcity * scarcity * gap * gap);
     };

@@ -20,6 +20,7 @@ using namespace centralization;
 struct Placement {
     double log2_factor = 0;
     double standard_error = 0;
+    std::size_t n_genes = 0;
     std::vector<PairFit> pairs;  ///< Empty if no fitted sample shares enough genes.
 };
 
@@ -74,6 +75,7 @@ public:
         const Fit fit = fit_graph(together, graph, options_, serial);
 
         Placement placement;
+        placement.n_genes = fresh[sample].n_usable;
         double weighted = 0;
         double total_weight = 0;
         for (std::size_t k = 0; k < graph.pairs.size(); ++k) {
@@ -137,22 +139,26 @@ Centralization place_samples(const AnyMatrixView& fresh, const AnyMatrixView& fi
     const Source fitted_source(fitted, options.control_genes);
     require(fresh_source.n_rows() == fitted_source.n_rows(), "fresh and fitted samples must have the same genes");
     require_factors(factors, fitted_source.n_samples());
-    const std::optional<GenePools> pools = GenePools::find(fitted_source, options, execution);
-    const Columns columns = all_genes_of(fresh_source, pools, options, execution);
-    const Placer placer(all_genes_of(fitted_source, pools, options, execution), factors, options, execution);
-
-    std::vector<Placement> placements(columns.n_samples());
-    parallel_for(placements.size(), execution, "placing samples",
-                 [&](std::size_t sample, unsigned) { placements[sample] = placer.place(columns, sample); });
+    std::vector<Placement> placements(fresh_source.n_samples());
+    const auto is_open = [](const Placement& placement) { return placement.pairs.empty(); };
+    const auto place_open = [&](const std::optional<GenePools>& pools) {
+        const Columns columns = all_genes_of(fresh_source, pools, options, execution);
+        const Placer placer(all_genes_of(fitted_source, pools, options, execution), factors, options, execution);
+        parallel_for(placements.size(), execution, "placing samples", [&](std::size_t sample, unsigned) {
+            if (is_open(placements[sample])) placements[sample] = placer.place(columns, sample);
+        });
+    };
+    if (const auto pools = GenePools::find(fitted_source, options, execution)) place_open(pools);
+    if (std::any_of(placements.begin(), placements.end(), is_open)) place_open(std::nullopt);
 
     Centralization result;
     UnlinkedSamples::Groups groups{first_integers<std::size_t>(factors.size())};
     for (std::size_t sample = 0; sample < placements.size(); ++sample) {
         const Placement& placement = placements[sample];
-        if (placement.pairs.empty()) groups.push_back({factors.size() + sample});
+        if (is_open(placement)) groups.push_back({factors.size() + sample});
         result.factors.push_back(placement.log2_factor);
         result.standard_errors.push_back(placement.standard_error);
-        result.samples.push_back({columns[sample].n_usable});
+        result.samples.push_back({placement.n_genes});
         result.pairs.insert(result.pairs.end(), placement.pairs.begin(), placement.pairs.end());
     }
     require_one_group(std::move(groups));

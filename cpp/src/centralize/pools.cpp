@@ -16,11 +16,14 @@ namespace {
 
 using namespace tuning;
 
-/// To a multiple of 2^-20, so that sums of estimated counts are exact, and thus the same in any order.
-double rounded(double count) {
-    constexpr double rounder = 0x1p32;
+/// To a multiple of `step`, a power of two, so that sums of estimated counts are exact, and thus the same in any order.
+double rounded(double count, double step) {
+    const double rounder = step * 0x1p52;
     return (count + rounder) - rounder;
 }
+
+/// A step that is fine beside a sample's counts, whatever their unit.
+double step_below(double greatest_count) { return std::exp2(std::min(std::logb(greatest_count), 900.0) - 27); }
 
 /// Calls `visit(gene, count)` for the counts other than 0.
 template <typename Visit>
@@ -43,7 +46,7 @@ std::vector<double> gene_totals(const Source& source, const Execution& execution
     source.for_each_sample(false, execution, [&](const SampleValues& sample) {
         double* const totals = parts[sample.worker].data();
         for_each_count(sample, source.n_genes(), [=](std::size_t gene, double count) {
-            totals[gene] += count < 0 ? std::numeric_limits<double>::infinity() : rounded(count);
+            totals[gene] += count < 0 ? std::numeric_limits<double>::infinity() : rounded(count, 0x1p-20);
         });
     });
     for (std::size_t worker = 1; worker < parts.size(); ++worker) {
@@ -98,6 +101,7 @@ GenePools::GenePools(const std::vector<double>& totals, std::size_t n_samples) :
 }
 
 Columns GenePools::columns(const Source& source, const CentralizeOptions& options, const Execution& execution) const {
+    const auto kernel = kernels::select<kernels::ColumnKernels>();
     const std::size_t n_rows = is_pool_.size();
     const std::size_t length = padded_length(n_rows);
     const SharedFloats block(source.n_samples() * length);
@@ -106,20 +110,22 @@ Columns GenePools::columns(const Source& source, const CentralizeOptions& option
         std::vector<double> sums(length);
         std::fill(sums.data() + n_rows, sums.data() + sums.size(), std::numeric_limits<double>::quiet_NaN());
         std::vector<std::uint32_t> detected(padded_length(n_detected_ + 1) / 32);
+        const kernels::Extremes found = kernel.extremes(sample.values, sample.length, {0, HUGE_VAL});
+        check_values(sample, found.all, source, options.scale);
+        const double step = step_below(found.all.high);
         std::size_t n_usable = 0;
-        for_each_count(sample, source.n_genes(), [&](std::size_t gene, double count) {
-            const Place place = places_[gene];
-            if (count < 0 || std::isinf(count)) reject_count(count, source.row_of(gene), sample.index);
-            if (place.rank == 0) return;
-            sums[place.row] += rounded(count);
-            if (std::isnan(count)) return;
-            detected[place.rank / 32] |= 1U << (place.rank % 32);
-            ++n_usable;
-        });
+        if (found.n_inside + sample.n_absent == source.n_genes()) {
+            for_each_count(sample, source.n_genes(), [&](std::size_t gene, double count) {
+                const Place place = places_[gene];
+                if (place.rank == 0) return;
+                sums[place.row] += rounded(count, step);
+                detected[place.rank / 32] |= 1U << (place.rank % 32);
+                ++n_usable;
+            });
+        }
         Column column = prepare({sample.index, sample.worker, sums.data(), sums.size()},
                                 block.part(sample.index * length, length), source, options);
-        if (column.n_usable == 0) detected.assign(detected.size(), 0);  // Each of its pools has a missing count.
-        if (column.n_usable > 0) column.n_usable = n_usable;
+        column.n_usable = n_usable;
         column.detected = std::make_shared<const std::vector<std::uint32_t>>(std::move(detected));
         columns[sample.index] = std::make_shared<const Column>(std::move(column));
     });

@@ -23,7 +23,8 @@ public:
     /// The number of the source's genes that have a count.
     [[nodiscard]] std::size_t n_detected() const { return n_detected_; }
 
-    /// The source may hold other samples than the pools were found in. Genes that those never had are left out.
+    /// The source may hold other samples than the pools were found in. Genes that those never had are left out, and
+    /// a sample with a missing count gets no usable gene.
     [[nodiscard]] Columns columns(const Source& source, const CentralizeOptions& options,
                                   const Execution& execution) const;
 

@@ -23,17 +23,6 @@ const kernels::ColumnKernels& kernel() {
     return table;
 }
 
-void check_values(const SampleValues& sample, Interval range, const Source& source, Scale scale) {
-    const auto row_of = [&](double value) {
-        const auto k = static_cast<std::size_t>(std::find(sample.begin(), sample.end(), value) - sample.begin());
-        return source.row_of(sample.genes == nullptr ? k : (*sample.genes)[k]);
-    };
-    if (range.low > range.high) return;
-    if (std::isinf(range.low)) reject_infinite_cell(row_of(range.low), sample.index);
-    if (std::isinf(range.high)) reject_infinite_cell(row_of(range.high), sample.index);
-    if (scale == Scale::counts && range.low < 0) reject_count(range.low, row_of(range.low), sample.index);
-}
-
 /// Many equal values at either end are a floor, a ceiling or a stand-in for missing values. Their ratios of exactly 1
 /// would pass for the mode.
 Interval without_plateaus(const SampleValues& sample, const Extremes& found) {
@@ -101,10 +90,18 @@ void make_sparse(Column& column, const std::vector<std::uint32_t>& genes) {
 
 }  // namespace
 
-void reject_count(double count, std::size_t gene, std::size_t sample) {
-    if (std::isinf(count)) reject_infinite_cell(gene, sample);
-    throw std::invalid_argument("the count of gene " + std::to_string(gene) + " in sample " + std::to_string(sample) +
-                                " is negative");
+void check_values(const SampleValues& sample, Interval range, const Source& source, Scale scale) {
+    const auto row_of = [&](double value) {
+        const auto k = static_cast<std::size_t>(std::find(sample.begin(), sample.end(), value) - sample.begin());
+        return source.row_of(sample.genes == nullptr ? k : (*sample.genes)[k]);
+    };
+    if (range.low > range.high) return;
+    if (std::isinf(range.low)) reject_infinite_cell(row_of(range.low), sample.index);
+    if (std::isinf(range.high)) reject_infinite_cell(row_of(range.high), sample.index);
+    if (scale == Scale::counts && range.low < 0) {
+        throw std::invalid_argument("the count of gene " + std::to_string(row_of(range.low)) + " in sample " +
+                                    std::to_string(sample.index) + " is negative");
+    }
 }
 
 // Values are first taken relative to the sample's highest, in double precision, so that a multiple of the sample gives

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "centralize/columns.hpp"
+#include "kernels/column_values.hpp"
 
 namespace genetile::centralization {
 
@@ -13,7 +14,7 @@ inline bool models_counts(const CentralizeOptions& options) {
 /// `room` is for its values, and as long as the sample.
 Column prepare(const SampleValues& sample, SharedFloats room, const Source& source, const CentralizeOptions& options);
 
-/// For one that is negative or infinite.
-[[noreturn]] void reject_count(double count, std::size_t gene, std::size_t sample);
+/// Rejects an infinite value or a negative count, given the range of the sample's values.
+void check_values(const SampleValues& sample, kernels::Interval range, const Source& source, Scale scale);
 
 }  // namespace genetile::centralization
