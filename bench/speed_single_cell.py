@@ -10,10 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from .single_cells import blood_cells
-from .timing import best_time, peak_megabytes, print_ratio, print_skipped
+from .timing import best_time, duration, peak_megabytes, print_ratio, print_skipped
 
 PUBLISHED, LARGE = 2170, 50000
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -64,6 +65,15 @@ def in_own_process(python: str, tool: str, path: Path, n_threads: int) -> list[f
     return json.loads(subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[1]).splitlines()[-1])
 
 
+def time_commands(cells: Path, n_cells: int) -> None:
+    """On all threads, with starting Python, reading the file, and writing the results."""
+    saved = cells.with_name("out")
+    for arguments in ["run", cells, "-o", saved], ["predict", saved, cells, "-o", cells.with_name("scored")]:
+        command = [sys.executable, "-m", "genetile", *arguments, "--quiet"]
+        seconds = best_time(partial(subprocess.run, command, check=True), rounds=1)
+        print(f"genetile {arguments[0]}, {n_cells} cells: {duration(seconds)}", flush=True)
+
+
 def main(sizes=(PUBLISHED, LARGE), n_threads: int = 1) -> None:
     if not os.environ.get("GENETILE_DATA"):
         print_skipped("single cells", "GENETILE_DATA is not set")
@@ -75,6 +85,7 @@ def main(sizes=(PUBLISHED, LARGE), n_threads: int = 1) -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "cells.h5ad")
             blood_cells(None if n_cells == PUBLISHED else n_cells).write_h5ad(path)
+            time_commands(path, n_cells)
             ours, our_peak = in_own_process(sys.executable, "genetile", path, n_threads)
             if not has_peer:
                 print_skipped(work, f"scanpy or igraph is not installed; we take {ours:.3g} s and {our_peak:.0f} MB")
