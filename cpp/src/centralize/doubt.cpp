@@ -55,7 +55,7 @@ double shared_dispersion(const Columns& columns, const PairRatio& pair, const fl
     return std::fmax(0, (spread * spread) - (counting / all)) / 2;
 }
 
-/// For each pair, how many genes of those that the sharp fit rests on are detected in both samples. Pools are not.
+/// How many genes outside the pools each pair shares. The sharp fit rests on those alone.
 std::vector<std::uint32_t> single_genes_shared(const Columns& columns, const Graph& graph) {
     if (!columns.has_pools()) return graph.n_shared;
     std::vector<std::uint32_t> is_single(columns.length() / 32);
