@@ -1,12 +1,19 @@
-"""Building the C++ programs in bench/cpp, against the library in this checkout."""
+"""The programs that the benchmarks time: the command line, and those in bench/cpp, built against this checkout."""
 
 import shutil
 import site
 import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 SOURCES = Path(__file__).with_name("cpp")
 BUILD = SOURCES.parents[1] / "build-bench"
+
+
+def command(*arguments):
+    """Return a call that runs the command line with these arguments."""
+    return partial(subprocess.run, [sys.executable, "-m", "genetile", *arguments, "--quiet"], check=True)
 
 
 def build_program(name: str) -> Path | None:

@@ -3,8 +3,6 @@
 The command's time includes starting Python, reading a TSV file, and writing the results with their report.
 """
 
-import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -14,14 +12,11 @@ import pandas as pd
 
 import genetile as gt
 
+from .programs import command
 from .speed_growth import cohort
 from .timing import best_time, duration
 
 SHAPES = [(2000, 60), (20000, 500)]
-
-
-def command(*arguments):
-    return partial(subprocess.run, [sys.executable, "-m", "genetile", *arguments, "--quiet"], check=True)
 
 
 def measure(shape, folder):

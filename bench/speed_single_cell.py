@@ -10,9 +10,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
+from .programs import command
 from .single_cells import blood_cells
 from .timing import best_time, duration, peak_megabytes, print_ratio, print_skipped
 
@@ -61,16 +61,15 @@ def measure(tool: str, path: str, n_threads: int) -> None:
 def in_own_process(python: str, tool: str, path: Path, n_threads: int) -> list[float]:
     program = f"from bench.speed_single_cell import measure; measure({tool!r}, {str(path)!r}, {n_threads})"
     environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(n_threads))
-    command = [python, "-W", "ignore", "-c", program]
-    return json.loads(subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[1]).splitlines()[-1])
+    call = [python, "-W", "ignore", "-c", program]
+    return json.loads(subprocess.check_output(call, env=environment, cwd=Path(__file__).parents[1]).splitlines()[-1])
 
 
 def time_commands(cells: Path, n_cells: int) -> None:
     """On all threads, with starting Python, reading the file, and writing the results."""
     saved = cells.with_name("out")
     for arguments in ["run", cells, "-o", saved], ["predict", saved, cells, "-o", cells.with_name("scored")]:
-        command = [sys.executable, "-m", "genetile", *arguments, "--quiet"]
-        seconds = best_time(partial(subprocess.run, command, check=True), rounds=1)
+        seconds = best_time(command(*arguments), rounds=1)
         print(f"genetile {arguments[0]}, {n_cells} cells: {duration(seconds)}", flush=True)
 
 
